@@ -1,0 +1,1 @@
+"""The trained networks, as ONNX files. MODEL_CARD.md describes them."""

@@ -1,0 +1,111 @@
+"""What the mask networks are taught: to answer from a box or a click, and then to improve on that answer."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from trackapp.masks.hints import APPEARANCE_SHAPE, CROP_SIZE, draw_hints
+
+from .augment import Random, bent_grid
+from .loop import as_batch
+from .mask_net import MaskNet, describe
+from .mask_views import MaskView, deep_point
+from .photos import bounds
+
+
+def _corners(view: MaskView, noise: float, random: Random) -> np.ndarray:
+    box = bounds((view.mask * 255).astype(np.uint8))
+    sides = np.array([-1, -1, 1, 1]) * np.tile(box[2:], 2)
+    return np.tile(box[:2], 2) + sides * (0.5 + random.normal(0, noise, 4))
+
+
+def _first_hints(view: MaskView, random: Random) -> np.ndarray:
+    if view.click is not None:
+        return draw_hints(CROP_SIZE, inside=[view.click])
+    loose = random.uniform(0, 10, 4) * (-1, -1, 1, 1) * (random.random() < 0.25)
+    return draw_hints(CROP_SIZE, _corners(view, 0.02, random) + loose)
+
+
+def _corrections(view: MaskView, answer: np.ndarray, random: Random) -> tuple[list[np.ndarray], list[np.ndarray]]:
+    """Clicks that add what the answer missed, and that remove what it wrongly took."""
+    truth, chosen = view.mask > 0.5, answer > 0.5
+    mistakes = truth & ~chosen, chosen & ~truth
+    clicks: tuple[list[np.ndarray], list[np.ndarray]] = [], []
+    for _ in range(random.integers(1, 3)):
+        kind = int(random.random() * (truth ^ chosen).sum() > mistakes[0].sum())
+        if (point := deep_point(mistakes[kind], random)) is not None:
+            clicks[kind].append(point)
+    return clicks
+
+
+def _second_hints(view: MaskView, answer: np.ndarray, random: Random) -> np.ndarray:
+    """After a click: the answer, and more clicks. After a box: a tracker's box, and the mask of a frame ago."""
+    inside, outside = _corrections(view, answer, random) if random.random() < (0.08 if view.click is None else 0.55) else ([], [])
+    if view.click is not None:
+        return draw_hints(CROP_SIZE, None, answer, [view.click, *inside], outside)
+    motion = random.choice([1.5, 4, 8])
+    moved = bent_grid(CROP_SIZE, motion, random, knots=6) + random.normal(-0.5, 0.6 * motion, 2).astype(np.float32)
+    earlier = cv2.remap(view.mask if random.random() < 0.3 else answer, moved, None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
+    corners = _corners(view, random.choice([0.05, 0.11, 0.17]), random)
+    return draw_hints(CROP_SIZE, corners, earlier if random.random() < 0.7 else None, inside, outside)
+
+
+def _stack(hints: list[np.ndarray]) -> Tensor:
+    return torch.from_numpy(np.stack(hints)).contiguous(memory_format=torch.channels_last)
+
+
+def mask_error(logits: Tensor, truth: Tensor) -> Tensor:
+    """Cross-entropy plus one less the soft IoU, for each of N maps."""
+    logits, truth = logits.flatten(1), truth.flatten(1)
+    answer = logits.sigmoid()
+    shared = (answer * truth).sum(1)
+    overlap = (shared + 1) / (answer.sum(1) + truth.sum(1) - shared + 1)
+    return 2 * functional.binary_cross_entropy_with_logits(logits, truth, reduction="none").mean(1) + 1 - overlap
+
+
+def _quality_error(quality: Tensor, logits: Tensor, truth: Tensor, unseen: Tensor) -> Tensor:
+    """The IoU to predict is with the whole object, so that a crop which cuts it scores low."""
+    chosen, wanted = (logits.flatten(1) > 0).float(), truth.flatten(1)
+    shared = (chosen * wanted).sum(1)
+    overlap = shared / (chosen.sum(1) + wanted.sum(1) - shared + unseen + 1)
+    return 0.5 * functional.binary_cross_entropy_with_logits(quality[:, 0], overlap)
+
+
+def mask_losses(
+    net: MaskNet,
+    boxed: list[MaskView],
+    clicked: list[MaskView],
+    random: Random,
+    crf: Callable[[Tensor, np.ndarray], Tensor] | None = None,
+) -> dict[str, Tensor]:
+    """Named losses. `boxed` holds adjacent pairs, in which each view gives the other its appearance."""
+    views, paired = boxed + clicked, len(boxed)
+    images = np.stack([view.image for view in views])
+    truth = torch.from_numpy(np.stack([view.mask for view in views]))[:, None]
+    unseen = torch.tensor([view.unseen for view in views], dtype=torch.float32)
+    encoded = net.encoder(as_batch(images))
+
+    blank = torch.zeros(len(views), *APPEARANCE_SHAPE)
+    first, first_quality = net.decoder(*encoded, _stack([_first_hints(view, random) for view in views]), blank)
+    answers = first.detach().sigmoid()
+
+    remembered = describe(encoded[-1][:paired], (answers if random.random() < 0.6 else truth)[:paired])
+    appearance = torch.cat([remembered[torch.arange(paired) ^ 1], blank[paired:]])
+    hints = [_second_hints(view, answer[0].numpy(), random) for view, answer in zip(views, answers, strict=True)]
+    second, second_quality = net.decoder(*encoded, _stack(hints), appearance)
+
+    before, after = mask_error(first, truth), mask_error(second, truth)
+    losses = {
+        "box": 0.7 * before[:paired].mean(),
+        "click": 0.7 * before[paired:].mean(),
+        "follow": after[:paired].mean(),
+        "refine": 0.4 * after[paired:].mean(),
+        "quality": _quality_error(first_quality, first, truth, unseen) + _quality_error(second_quality, second, truth, unseen),
+    }
+    if crf is not None:
+        losses["crf"] = 1.5 * mask_error(crf(second[:paired], images[:paired]), truth[:paired]).mean()
+    return losses

@@ -1,0 +1,1 @@
+"""Outlines: the mask decoder, click selection and the CRFs."""
