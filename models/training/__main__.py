@@ -28,7 +28,7 @@ def train_tracker(library: Library, weights: Weights, args: argparse.Namespace) 
         images, boxes = tracker_batch(library, 10, random)
         return tracker_losses(net, as_batch(images), torch.from_numpy(boxes), not args.plain_correlation)
 
-    train(net, losses, Schedule(args.steps or 20000, 3e-3, 1.2e-4, args.seed), args.output / "tracker.pt")
+    train(net, losses, Schedule(args.steps or 14000, 3e-3, 1.2e-4, args.seed), args.output / "tracker.pt")
     export_tracker(net, args.output)
 
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from trackapp.tracking.layout import LABEL_SIGMA, STRIDE, TARGET_SIDE, TEMPLATE_STEPS
+from trackapp.tracking.layout import CORRECTION_RIDGE, LABEL_FLOOR, LABEL_SIGMA, STRIDE, TARGET_SIDE, TEMPLATE_STEPS
 
 from .filter_layer import SolveFilter, respond
 from .tracker_net import TrackerNet
@@ -45,7 +45,11 @@ def _filter_losses(
     features = features.contiguous()
     window = _gaussian(offsets, net.log_window.exp() * spread)[:, None]
     if through_filter:
-        filters = SolveFilter.apply(features * window, label[:, None], net.log_ridge.exp() / label[0].numel())
+        cells = label[0].numel()
+        filters = SolveFilter.apply(features * window, label[:, None], net.log_ridge.exp() / cells)
+        own = respond(filters, features)
+        error = torch.where(label > LABEL_FLOOR, label - own, -own.relu())
+        filters = filters + 0.6 * SolveFilter.apply(features, error[:, None], torch.tensor(CORRECTION_RIDGE / cells))
     else:
         centred = torch.fft.rfft2(features * window) * torch.fft.rfft2(label[:, None]).conj()
         filters = torch.fft.irfft2(centred) / (window.sum((2, 3), keepdim=True) * label[0].sum())
@@ -80,6 +84,8 @@ def tracker_losses(net: TrackerNet, images: Tensor, boxes: Tensor, through_filte
     near = _gaussian(offsets, (0.16 * sizes).clamp(min=5.5))
     overlap, error = _overlap(answer, offsets, sizes)
     weight = functional.normalize(near.flatten(1), 1).view_as(near) / count
+    # Even with no match, a box should fit the object under it.
+    unmatched_error = _overlap(answers[count:], offsets[strangers], sizes[strangers])[1]
     wanted = functional.pad(near / near.amax((1, 2), keepdim=True), (0, 0, 0, 0, 0, len(strangers)))
     surprise = functional.binary_cross_entropy_with_logits(answers[:, 0], wanted, reduction="none")
     misjudged = functional.binary_cross_entropy_with_logits(answer[:, 1], overlap.detach(), reduction="none")
@@ -89,5 +95,6 @@ def tracker_losses(net: TrackerNet, images: Tensor, boxes: Tensor, through_filte
         "rank": 0.3 * _ranking(answer[:, 0], near),
         "iou": 3 * (weight * (1 - overlap)).sum(),
         "box": 1.5 * (weight * error).sum(),
+        "objectness": 1.2 * (weight[strangers] * unmatched_error).sum(),
         "quality": (weight * misjudged).sum(),
     }

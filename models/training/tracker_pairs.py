@@ -23,12 +23,15 @@ class Scene:
         self._part = part_of(first, random) if still and first.side > 80 and random.random() < 0.3 else None
         self._backdrop = Backdrop(library.any(random), VIEW_SIZE, random)
         self._pasted = random.choice([0.0, 0.6, 1.0], p=[0.35, 0.25, 0.4] if still else [0.7, 0.3, 0])
+        self._plain = random.random() < 0.12  # as snow, water, sky and turf are
         self._rivals = [self._rival(first) for _ in range(random.choice(4, p=[0.3, 0.3, 0.25, 0.15]))]
         self._flip = random.random() < 0.5
         self._angle = random.normal(0, 0.1) if random.random() < 0.94 else random.uniform(-np.pi, np.pi)
         self._stretch = random.normal(0, 0.15)
-        self._change = random.choice([0.35, 0.9, 1.6], p=[0.3, 0.5, 0.2])
-        self._coarseness = random.uniform(1.2, 2.6) if random.random() < 0.3 else 1.0
+        self._change = random.choice([0.35, 0.9, 1.6], p=[0.27, 0.48, 0.25])
+        # Some whole objects tumble and bend past recognition, and can be known only by colour, texture and outline.
+        self._tumbles = self._part is None and random.random() < 0.2
+        self._coarseness = random.uniform(1.2, 3.0) if random.random() < 0.33 else 1.0
         self._grey = random.random() < 0.1
         self._colour_seed = int(random.integers(2**32))
         # People draw loose and tight boxes, and expect the tracker to keep their convention.
@@ -46,21 +49,23 @@ class Scene:
         extent = thing.box if self._part is None else bounds(target)
         matrix = pose(
             1.0,
-            self._angle + random.normal(0, 0.11 * change),
-            self._stretch + random.normal(0, 0.11 * change),
+            self._angle + random.normal(0, random.choice([0.25, 0.9]) if self._tumbles else 0.11 * change),
+            self._stretch + random.normal(0, 0.3 if self._tumbles else 0.11 * change),
             random.normal(0, 0.06 * change),
-            self._flip ^ (self._part is None and random.random() < 0.06 * change),
+            self._flip ^ (self._part is None and random.random() < (0.5 if self._tumbles else 0.04 * change)),
         )
         turned = (np.abs(matrix) @ extent[2:] + np.hypot(*(matrix * extent[2:]).T)) / 2
         side = TARGET_SIDE * np.exp(random.normal(0, 0.13 if random.random() < 0.8 else 0.3))
         matrix *= min(side / np.sqrt(turned.prod()), 100 / turned.max())
         at = VIEW_SIZE / 2 + random.uniform(-20, 20, 2)
-        warp = Warp(matrix, extent[:2], at, bent_grid(VIEW_SIZE, 1.1 * change, random, knots=9))
+        warp = Warp(matrix, extent[:2], at, bent_grid(VIEW_SIZE, 3.0 if self._tumbles else 1.1 * change, random, knots=9))
         own, body = warp.image(thing.pyramid), warp.mask(thing.mask)
         box = bounds(body if self._part is None else warp.mask(target))
         box = box if box[2:].min() >= 2 else np.array([*at, 2, 2], np.float32)
 
         image = self._backdrop.view(random)
+        if self._plain:
+            image = cv2.blur(cv2.addWeighted(image, 0.4, image, 0, 0.6 * image.mean()), (25, 25))
         if random.random() >= self._pasted:
             inside = warp.mask(np.full_like(thing.mask, 255))
             image = own if random.random() < 0.5 else paste(image, own, inside)

@@ -5,6 +5,8 @@ import numpy as np
 STRIDE = 8  # feature cell i is centred on crop coordinate STRIDE * i
 TARGET_SIDE = 40.0  # the target's geometric-mean side in a crop, in pixels
 LABEL_SIGMA = 6.0  # width of the filter's desired response, in crop pixels
+LABEL_FLOOR = 0.05  # where the label is lower, only a positive response counts as an error
+CORRECTION_RIDGE = 300.0  # regularises the filter's corrections; higher makes them smaller and smoother
 FEATURE_CHANNELS = 64
 FILTER_CHANNELS = 32
 

@@ -1,0 +1,1 @@
+"""The icon, the demo clip and the script that makes the clip."""

@@ -1,0 +1,75 @@
+"""The CPU back end: NumPy arrays, SciPy's FFT and kernels compiled by Numba."""
+
+import hashlib
+import inspect
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import cv2
+import numba
+import numpy as np
+import scipy.fft
+
+from .backend import Network
+from .kernels import NUMBA_OPTIONS, Kernel
+from .sessions import BoundNetwork, cpu_session
+
+
+@cache
+def _loop_over(kernel: Kernel) -> Callable[..., int]:
+    # Numba's disk cache watches this file alone, but it also keys on what the loop closes over.
+    version = int(hashlib.sha256(Path(inspect.getfile(kernel)).read_bytes()).hexdigest()[:8], 16)
+
+    def loop(count: int, arguments: tuple[Any, ...]) -> int:
+        for i in range(count):
+            kernel(i, *arguments)
+        return version
+
+    loop.__qualname__ = f"{kernel.__module__}.{kernel.__name__}"  # gives each kernel a cache file of its own
+    return numba.njit(cache=True, nogil=True, **NUMBA_OPTIONS)(loop)
+
+
+class CpuBackend:
+    name = "cpu"
+    xp: ModuleType = np
+
+    def __init__(self, threads: int = 1) -> None:
+        self._threads = threads
+
+    def upload(self, host: np.ndarray) -> np.ndarray:
+        return np.ascontiguousarray(host)
+
+    def write(self, array: np.ndarray, host: np.ndarray) -> None:
+        array[...] = host
+
+    def stage(self, image: np.ndarray, rows: slice, columns: slice) -> tuple[np.ndarray, int, int]:
+        view = np.ascontiguousarray(image).view()
+        view.flags.writeable = False  # so that Numba compiles one version for every image
+        return view, 0, 0
+
+    def download(self, array: np.ndarray) -> np.ndarray:
+        return array
+
+    def launch(self, kernel: Kernel, count: int, *arguments: object) -> None:
+        _loop_over(kernel)(count, arguments)
+
+    def rfft2(self, planes: np.ndarray, spectra: np.ndarray) -> None:
+        spectra[...] = scipy.fft.rfft2(planes)
+
+    def irfft2(self, spectra: np.ndarray, planes: np.ndarray) -> None:
+        planes[...] = scipy.fft.irfft2(spectra, planes.shape[-2:], norm="forward")
+
+    def blur(self, planes: np.ndarray, taps: np.ndarray) -> np.ndarray:
+        blurred = np.empty_like(planes)
+        for plane, output in zip(planes, blurred, strict=True):
+            cv2.sepFilter2D(plane, -1, taps, taps, output, borderType=cv2.BORDER_CONSTANT)
+        return blurred
+
+    def network(self, name: str, *inputs: np.ndarray) -> Network:
+        return BoundNetwork(cpu_session(name, self._threads), inputs, np, "cpu")
+
+    def repeatable(self, work: Callable[[], None]) -> Callable[[], None]:
+        return work

@@ -1,0 +1,62 @@
+"""ONNX Runtime sessions for the bundled models."""
+
+import os
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, on import; the API's switch comes too late
+
+import onnxruntime
+
+from .kernels import Array
+
+
+def open_session(name: str, threads: int, provider: Any = "CPUExecutionProvider") -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 3
+    # Idle workers would otherwise spin on the cores that decoding and encoding need.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    model = files("trackapp_models").joinpath(f"{name}.onnx").read_bytes()
+    return onnxruntime.InferenceSession(model, options, providers=[provider])
+
+
+@cache
+def cpu_session(name: str, threads: int) -> onnxruntime.InferenceSession:
+    """Shared by every tracker; sessions are safe to run from several threads."""
+    return open_session(name, threads)
+
+
+def _address(array: Array) -> int:
+    return int(array.ctypes.data if isinstance(array, np.ndarray) else array.data.ptr)
+
+
+class BoundNetwork:
+    """Runs a session on arrays in place, wherever they are."""
+
+    def __init__(
+        self, session: onnxruntime.InferenceSession, inputs: Sequence[Array], xp: ModuleType, device: str
+    ) -> None:
+        self._session, self._inputs = session, inputs  # the binding holds only addresses
+        self.learned = {name: float(value) for name, value in session.get_modelmeta().custom_metadata_map.items()}
+        self._binding = session.io_binding()
+        for node, array in zip(session.get_inputs(), inputs, strict=True):
+            self._binding.bind_input(node.name, device, 0, np.float32, array.shape, _address(array))
+        # Only a run tells the outputs' shapes.
+        for node in session.get_outputs():
+            self._binding.bind_output(node.name, device)
+        session.run_with_iobinding(self._binding)
+        self.outputs = [xp.zeros(value.shape(), np.float32) for value in self._binding.get_outputs()]
+        for node, array in zip(session.get_outputs(), self.outputs, strict=True):
+            self._binding.bind_output(node.name, device, 0, np.float32, array.shape, _address(array))
+        self._options = onnxruntime.RunOptions()
+        # The back end shares the provider's stream, and waits on it once a frame.
+        self._options.add_run_config_entry("disable_synchronize_execution_providers", "1")
+
+    def __call__(self) -> None:
+        self._session.run_with_iobinding(self._binding, self._options)

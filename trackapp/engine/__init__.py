@@ -1,0 +1,1 @@
+"""Tracker and MultiTracker: one frame in, boxes and masks out."""

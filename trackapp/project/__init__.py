@@ -1,0 +1,1 @@
+"""Targets, keyframes, results, the best path and the project file."""

@@ -1,0 +1,166 @@
+"""Looks for targets in regions of a frame, a batch at a time, and learns from what it saw."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from trackapp.compute.backend import Backend
+from trackapp.values import Box
+
+from .crop import Cropper
+from .filter import LESSON_COLUMNS, FilterStep
+from .layout import CORRECTION_RIDGE, FEATURE_CHANNELS, FILTER_CHANNELS, STRIDE, TARGET_SIDE, TEMPLATE_CELLS
+from .peak import PEAK_COLUMNS, find_peak, weigh
+from .settings import Settings
+from .template import recall, remember
+
+_THINNEST = 5.0  # a crop stretches a box whose aspect ratio is past this, so that it fits
+_FIRST_CORRECTIONS, _FIRST_STEP = 3, 0.6
+
+
+class Look(NamedTuple):
+    slot: int  # whose appearance to look for
+    expected: Box  # the crop is centred on it, and scaled to it
+    aspect: float  # the log aspect ratio, in its crop, of the box that the template came from
+    nearness: float
+
+
+class Sighting(NamedTuple):
+    box: Box
+    filter_peak: float
+    centre_score: float
+    overlap: float  # the head's guess at the box's IoU with the target
+    rival: float  # the strength of the best peak elsewhere in the crop
+
+
+class Lesson(NamedTuple):
+    box: Box
+    weight: float  # 0 learns nothing
+
+
+def crop_scale(box: Box) -> tuple[float, float]:
+    """Frame pixels for each crop pixel, across and down."""
+    aspect = box.w / box.h
+    stretch = math.sqrt(aspect / min(max(aspect, 1 / _THINNEST), _THINNEST))
+    return box.side / TARGET_SIDE * stretch, box.side / TARGET_SIDE / stretch
+
+
+def crop_aspect(box: Box) -> float:
+    return math.log(min(max(box.w / box.h, 1 / _THINNEST), _THINNEST))
+
+
+class Memory:
+    """What targets look like, one to a slot: their filters and templates, now and in their first frames."""
+
+    def __init__(self, backend: Backend, settings: Settings, slots: int, earlier: "Memory | None" = None) -> None:
+        side = settings.crop_size // STRIDE
+        filters = backend.xp.zeros((2, slots, FILTER_CHANNELS, side * (side // 2 + 1)), np.complex64)
+        templates = backend.xp.zeros((2, slots, FEATURE_CHANNELS, TEMPLATE_CELLS), np.float32)
+        self.slots, self._arrays = slots, (filters, templates)
+        self.first_filters, self.filters = filters[0], filters[1]
+        self.first_templates, self.templates = templates[0], templates[1]
+        if earlier:
+            for new, old in zip(self._arrays, earlier._arrays, strict=True):
+                new[:, : earlier.slots] = old
+
+    def clear(self, slot: int) -> None:
+        for array in self._arrays:
+            array[:, slot] = 0
+
+
+class Looker:
+    """The buffers and networks for a fixed number of looks."""
+
+    def __init__(self, backend: Backend, settings: Settings, memory: Memory, count: int) -> None:
+        self._backend, self._settings, self._memory, xp = backend, settings, memory, backend.xp
+        self._cropper = Cropper(backend, count, settings.crop_size)
+        self._backbone = backend.network("backbone", self._cropper.crops)
+        self._features, self._filter_features = self._backbone.outputs
+        self._templates = xp.zeros((count, FEATURE_CHANNELS, TEMPLATE_CELLS), np.float32)
+        self._aspects = xp.zeros((count, 1), np.float32)
+        self._head = backend.network("head", self._features, self._templates, self._aspects)
+        self._slots = xp.zeros(count, np.int32)
+        self._priors = xp.zeros((count, 3), np.float32)
+        self._lessons = xp.zeros((count, LESSON_COLUMNS), np.float32)
+        self._filter = FilterStep(backend, self._filter_features, self._slots, self._lessons)
+        self._strength, self._merit = xp.zeros_like(self._filter.response), xp.zeros_like(self._filter.response)
+        self._peaks = xp.zeros((count, PEAK_COLUMNS), np.float32)
+        self.locate, self.update = backend.repeatable(self._locate), backend.repeatable(self._update)
+
+    def look(self, image: np.ndarray, looks: Sequence[Look]) -> list[Sighting]:
+        backend, memory, loyalty = self._backend, self._memory, np.float32(self._settings.loyalty)
+        self._extract(image, looks)
+        rows = len(looks) * FEATURE_CHANNELS
+        backend.launch(recall, rows, self._slots, memory.first_templates, memory.templates, loyalty, self._templates)
+        self._head()
+        self.locate()
+        return [
+            Sighting(Box.around(region.x + x * across, region.y + y * down, w * across, h * down), *evidence)
+            for (x, y, w, h, *evidence), region, (across, down) in zip(
+                backend.download(self._peaks).tolist(), self._regions, self._scales, strict=True
+            )
+        ]
+
+    def learn(self, lessons: Sequence[Lesson]) -> None:
+        """Learn from the last looks, one lesson for each."""
+        if any(lesson.weight for lesson in lessons):
+            s = self._settings
+            self._teach(lessons, s.filter_step, CORRECTION_RIDGE, s.forgetting, s.template_rate)
+            self.update()
+
+    def meet(self, image: np.ndarray, slot: int, box: Box) -> None:
+        """Learn a new target. The classic filter sees it through a window; corrections then teach the background."""
+        memory, learned, lessons = self._memory, self._backbone.learned, [Lesson(box, 1)]
+        memory.clear(slot)
+        self._extract(image, [Look(slot, box, 0, 0)])
+        whole = self._filter_features.copy()
+        side = whole.shape[-1]
+        spread = learned["window"] * TARGET_SIDE * np.exp(np.array([[0.25], [-0.25]]) * crop_aspect(box))
+        across, down = np.exp(-0.5 * np.minimum(((np.arange(side) - side // 2) * STRIDE / spread) ** 2, 30))
+        self._filter_features *= self._backend.upload(np.outer(down, across).astype(np.float32))
+        self._teach(lessons, 1, learned["ridge"], 0, 1)
+        self._filter.respond(memory.filters)
+        self.update()
+        memory.first_filters[slot], memory.first_templates[slot] = memory.filters[slot], memory.templates[slot]
+
+        self._filter_features[...] = whole
+        self._teach(lessons, _FIRST_STEP, CORRECTION_RIDGE, 0, 0)
+        for _ in range(_FIRST_CORRECTIONS):
+            self._filter.respond(memory.filters)
+            self.update()
+
+    def _extract(self, image: np.ndarray, looks: Sequence[Look]) -> None:
+        backend, size = self._backend, self._settings.crop_size
+        self._scales = [crop_scale(look.expected) for look in looks]
+        self._regions = [
+            Box.around(*look.expected.centre, size * across, size * down)
+            for look, (across, down) in zip(looks, self._scales, strict=True)
+        ]
+        priors = [(crop_aspect(look.expected) / 2, -crop_aspect(look.expected) / 2, look.nearness) for look in looks]
+        backend.write(self._slots, np.array([look.slot for look in looks], np.int32))
+        backend.write(self._aspects, np.array([[look.aspect] for look in looks], np.float32))
+        backend.write(self._priors, np.array(priors, np.float32))
+        self._cropper.cut(image, self._regions)
+        self._backbone()
+
+    def _teach(self, lessons: Sequence[Lesson], step: float, ridge: float, forgetting: float, rate: float) -> None:
+        rows = []
+        for (box, weight), region, (across, down) in zip(lessons, self._regions, self._scales, strict=True):
+            x, y = box.centre
+            place = (x - region.x) / across, (y - region.y) / down, box.w / across, box.h / down
+            rows.append((*place, weight * step, ridge, weight * forgetting, weight * rate))
+        self._backend.write(self._lessons, np.array(rows, np.float32))
+
+    def _locate(self) -> None:
+        backend, response, answer = self._backend, self._filter.response, self._head.outputs[0]
+        weights = np.float32(self._settings.filter_share), np.float32(self._settings.shape_penalty)
+        self._filter.respond(self._memory.filters)
+        backend.launch(weigh, response.size, response, answer, self._priors, *weights, self._strength, self._merit)
+        backend.launch(find_peak, len(response), response, answer, self._strength, self._merit, self._peaks)
+
+    def _update(self) -> None:
+        memory, cells = self._memory, len(self._slots) * TEMPLATE_CELLS
+        self._filter.learn(memory.first_filters, memory.filters)
+        self._backend.launch(remember, cells, self._lessons, self._slots, self._features, memory.templates)

@@ -1,0 +1,117 @@
+"""The values that every layer shares."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+Point = tuple[float, float]
+
+
+class Box(NamedTuple):
+    """In pixels, from the top left of the frame."""
+
+    x: float
+    y: float
+    w: float
+    h: float
+
+    @classmethod
+    def around(cls, centre_x: float, centre_y: float, w: float, h: float) -> "Box":
+        return cls(float(centre_x - w / 2), float(centre_y - h / 2), float(w), float(h))
+
+    @property
+    def centre(self) -> Point:
+        return self.x + self.w / 2, self.y + self.h / 2
+
+    @property
+    def side(self) -> float:
+        """The geometric mean of width and height."""
+        return float((self.w * self.h) ** 0.5)
+
+    def grown(self, factor: float) -> "Box":
+        return Box.around(*self.centre, self.w * factor, self.h * factor)
+
+    def towards(self, other: "Box", share: float) -> "Box":
+        return Box(*(a + share * (b - a) for a, b in zip(self, other, strict=True)))
+
+    def clipped(self, width: float, height: float) -> "Box":
+        """The part inside a frame, which may have no area."""
+        x, y = min(max(self.x, 0.0), width), min(max(self.y, 0.0), height)
+        return Box(x, y, max(min(self.x + self.w, width) - x, 0.0), max(min(self.y + self.h, height) - y, 0.0))
+
+    def pixels(self, width: int, height: int) -> tuple[slice, slice]:
+        """The rows and columns of a frame that the box touches."""
+        x, y, w, h = self.clipped(width, height)
+        return slice(int(y), min(int(np.ceil(y + h)), height)), slice(int(x), min(int(np.ceil(x + w)), width))
+
+    def overlap(self, other: "Box") -> float:
+        """Intersection over union."""
+        w = min(self.x + self.w, other.x + other.w) - max(self.x, other.x)
+        h = min(self.y + self.h, other.y + other.h) - max(self.y, other.y)
+        return w * h / (self.w * self.h + other.w * other.h - w * h) if w > 0 and h > 0 else 0.0
+
+
+class State(StrEnum):
+    TRACKED = "tracked"
+    UNCERTAIN = "uncertain"
+    LOST = "lost"
+    INTERPOLATED = "interpolated"  # not seen in this frame, but placed between frames in which it was
+    ABSENT = "absent"  # the user says that it is not in the picture
+
+    @property
+    def has_box(self) -> bool:
+        return self not in (State.LOST, State.ABSENT)
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """A mask, kept as the part of the frame that holds it."""
+
+    x: int
+    y: int
+    pixels: np.ndarray  # (h, w) bool
+
+    @classmethod
+    def of(cls, mask: np.ndarray, x: int = 0, y: int = 0) -> "Patch":
+        """Trim a boolean map whose top left lies at x, y."""
+        rows, columns = np.flatnonzero(mask.any(1)), np.flatnonzero(mask.any(0))
+        if not len(rows):
+            return cls(0, 0, np.zeros((0, 0), bool))
+        trimmed = mask[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        return cls(x + int(columns[0]), y + int(rows[0]), trimmed.copy())
+
+    @property
+    def box(self) -> Box:
+        return Box(float(self.x), float(self.y), float(self.pixels.shape[1]), float(self.pixels.shape[0]))
+
+    @property
+    def where(self) -> tuple[slice, slice]:
+        return slice(self.y, self.y + self.pixels.shape[0]), slice(self.x, self.x + self.pixels.shape[1])
+
+    def full(self, width: int, height: int) -> np.ndarray:
+        mask = np.zeros((height, width), bool)
+        mask[self.where] = self.pixels
+        return mask
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """One target in one frame. While it is lost, the box is where it was last seen."""
+
+    box: Box
+    score: float
+    state: State
+    mask: Patch | None = None
+
+
+Estimates = dict[int, Estimate]  # by target id
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    index: int
+    time: Fraction  # seconds since the source's first frame
+    image: np.ndarray  # (H, W, 3) BGR, as a player shows it

@@ -1,0 +1,1 @@
+"""Files, image folders, cameras and streams in; encoded video out."""

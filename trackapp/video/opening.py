@@ -1,0 +1,31 @@
+"""Opens whatever a user names."""
+
+from pathlib import Path
+
+from trackapp.errors import SourceError
+
+from .camera import Camera, CameraChoice
+from .file import VideoFile
+from .folder import ImageFolder
+from .live import LiveSource
+from .source import Clip
+from .stream import Stream, is_url
+
+
+def open_clip(path: Path) -> Clip:
+    if path.is_dir():
+        return ImageFolder(path)
+    if not path.is_file():
+        raise SourceError(f"cannot read {path}: there is no such file or folder")
+    return VideoFile(path)
+
+
+def open_source(source: str | CameraChoice) -> Clip | LiveSource:
+    """A video file, a folder of images, a camera's number or a stream's URL."""
+    if isinstance(source, CameraChoice):
+        return Camera(source)
+    if is_url(source):
+        return Stream(source)
+    if source.isdecimal() and len(source) < 5 and not Path(source).exists():
+        return Camera(CameraChoice(int(source)))
+    return open_clip(Path(source).expanduser())

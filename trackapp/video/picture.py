@@ -1,0 +1,80 @@
+"""Turns decoded frames into the pictures that a player shows."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from itertools import groupby
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from trackapp.limits import check_frame_size
+
+from .colour import ColourTags, to_bgr
+
+
+def fit(image: np.ndarray, size: tuple[int, int], pixel_aspect: float = 1.0) -> np.ndarray:
+    """The image at `size`, undistorted, with black bars where the shapes differ."""
+    width, height = image.shape[1] * pixel_aspect, image.shape[0]
+    scale = min(size[0] / width, size[1] / height)
+    inner = max(round(width * scale), 1), max(round(height * scale), 1)
+    if max(size[0] - inner[0], size[1] - inner[1]) <= 1:
+        inner = size
+    if inner != image.shape[1::-1]:
+        image = cv2.resize(image, inner, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+    if inner == size:
+        return image
+    left, top = (size[0] - inner[0]) // 2, (size[1] - inner[1]) // 2
+    return cv2.copyMakeBorder(image, top, size[1] - inner[1] - top, left, size[0] - inner[0] - left, cv2.BORDER_CONSTANT)
+
+
+class Presenter:
+    """Converts colour, squares pixels, rotates and mirrors. Every picture gets the size of the first."""
+
+    def __init__(self, first: av.VideoFrame, pixel_aspect: Fraction | None) -> None:
+        self._pixel_aspect = float(pixel_aspect or 1)
+        self._reformatter = VideoReformatter()
+        self._unturned = max(round(first.width * self._pixel_aspect), 1), first.height
+        check_frame_size(*self._unturned)
+        matrix = first.side_data.get("DISPLAYMATRIX")
+        a, b, c, d = np.frombuffer(matrix, np.int32)[[0, 1, 3, 4]].tolist() if matrix else (1, 0, 0, 1)  # type: ignore[call-overload]
+        self._transposed = abs(b) > abs(a)
+        across, down = (c, b) if self._transposed else (a, d)
+        self._flip = {(True, False): 1, (False, True): 0, (True, True): -1}.get((across < 0, down < 0))
+        self.size = (self._unturned[1], self._unturned[0]) if self._transposed else self._unturned
+        self.tags = ColourTags.to_keep(first).resized((first.width, first.height), self.size)
+
+    def __call__(self, frame: av.VideoFrame) -> np.ndarray:
+        check_frame_size(frame.width, frame.height)
+        image = fit(to_bgr(frame, self._reformatter), self._unturned, self._pixel_aspect)
+        if self._transposed:
+            image = cv2.transpose(image)
+        return image if self._flip is None else cv2.flip(image, self._flip)
+
+
+def deinterlaced(frames: Iterable[av.VideoFrame]) -> Iterator[av.VideoFrame]:
+    """One progressive frame for each frame. It depends on the frames just before and after."""
+    for (width, height, layout), run in groupby(frames, lambda frame: (frame.width, frame.height, frame.format.name)):
+        graph = av.filter.Graph()
+        source = graph.add_buffer(width=width, height=height, format=av.VideoFormat(layout), time_base=Fraction(1, 1000))
+        graph.link_nodes(source, graph.add("bwdif", "mode=send_frame:deint=interlaced"), graph.add("buffersink"))
+        graph.configure()
+        waiting: deque[int | None] = deque()
+        for frame in run:
+            waiting.append(frame.pts)
+            graph.vpush(frame)
+            yield from _drain(graph, waiting)
+        graph.vpush(None)
+        yield from _drain(graph, waiting)
+
+
+def _drain(graph: av.filter.Graph, stamps: deque[int | None]) -> Iterator[av.VideoFrame]:
+    while stamps:
+        try:
+            frame = graph.vpull()
+        except (av.BlockingIOError, av.EOFError):
+            return
+        frame.pts = stamps.popleft()  # the filter doubles timestamps
+        yield frame

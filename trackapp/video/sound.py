@@ -1,0 +1,130 @@
+"""A source's audio, and its way into an output."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from pathlib import Path
+from typing import Protocol
+
+import av
+import numpy as np
+from av.container import OutputContainer
+
+from .container import open_local, packets_of
+
+Piece = av.Packet | av.AudioFrame
+
+
+class Sound(Protocol):
+    origin: Fraction  # the time, on the pieces' clock, of the output's first frame
+    layout: str
+    track: av.AudioStream | None  # given where the pieces are packets, which can be copied
+
+    def until(self, time: Fraction) -> Iterator[Piece]:
+        """The pieces not yet given that start before `time`, counted from the origin."""
+
+    def close(self) -> None: ...
+
+
+def start_of(piece: Piece) -> Fraction:
+    return (piece.pts or 0) * (piece.time_base or Fraction(0))
+
+
+class FileSound:
+    def __init__(self, path: Path, origin: Fraction) -> None:
+        self.origin = origin
+        self._container = open_local(path)
+        tracks = [track for track in self._container.streams.audio if track.codec_context]
+        track = max(tracks, key=lambda track: bool(track.disposition & av.stream.Disposition.default))
+        self.track: av.AudioStream | None = track
+        self.layout = track.codec_context.layout.name
+        self._packets = (packet for packet in packets_of(self._container, track) if packet.pts is not None)
+        self._next = next(self._packets, None)
+
+    def until(self, time: Fraction) -> Iterator[Piece]:
+        while (packet := self._next) is not None and start_of(packet) < self.origin + time:
+            self._next = next(self._packets, None)
+            if start_of(packet) + 2 * packet.duration * packet.time_base > self.origin:  # one more primes the decoder
+                yield packet
+
+    def close(self) -> None:
+        self._container.close()
+
+
+class LiveSound:
+    """Takes decoded audio from a queue that a stream's reader fills."""
+
+    track: av.AudioStream | None = None
+
+    def __init__(self, heard: deque[av.AudioFrame], layout: str, origin: Fraction) -> None:
+        self._heard, self.layout, self.origin = heard, layout, origin
+
+    def until(self, time: Fraction) -> Iterator[Piece]:
+        while self._heard and start_of(self._heard[0]) < self.origin + time:
+            yield self._heard.popleft()
+
+    def close(self) -> None:
+        """The reader owns the stream."""
+
+
+class SoundWriter:
+    """Copies audio that the output can hold and browsers can play, and converts the rest."""
+
+    _RATE = 48_000
+
+    def __init__(self, container: OutputContainer, sound: Sound, codec: str, copyable: tuple[str, ...]) -> None:
+        self._container, self._sound = container, sound
+        self._last = Fraction(-(10**9))
+        self._copying = sound.track is not None and sound.track.codec_context.codec.canonical_name in copyable
+        if sound.track is not None and self._copying:
+            self._track = container.add_stream_from_template(sound.track)
+            return
+        layout = {1: "mono", 6: "5.1", 8: "7.1"}.get(av.AudioLayout(sound.layout).nb_channels, "stereo")
+        self._track = container.add_stream(codec, rate=self._RATE, layout=layout)  # type: ignore[assignment]
+        self._resamplers: dict[tuple[str, str, int], av.AudioResampler] = {}
+        self._samples = 0
+
+    def write_until(self, time: Fraction) -> None:
+        for piece in self._sound.until(time):
+            if isinstance(piece, av.AudioFrame):
+                self._convert(piece)
+            elif self._copying:
+                self._copy(piece)
+            else:
+                frames: list[av.AudioFrame] = []
+                with suppress(av.FFmpegError):  # a damaged packet becomes silence
+                    frames = piece.decode()  # type: ignore[assignment]
+                for frame in frames:
+                    self._convert(frame)
+
+    def _copy(self, packet: av.Packet) -> None:
+        if start_of(packet) > self._last:
+            self._last = start_of(packet)
+            packet.pts = packet.dts = round((self._last - self._sound.origin) / packet.time_base)
+            packet.stream = self._track
+            self._container.mux(packet)
+
+    def _convert(self, frame: av.AudioFrame) -> None:
+        """Samples follow each other, with silence or a cut wherever the timestamps stray by more than 10 ms."""
+        layout = self._track.codec_context.layout
+        lead = round((start_of(frame) - self._sound.origin) * self._RATE) - self._samples
+        lead = lead if abs(lead) > self._RATE // 100 else 0
+        for gap in range(lead, 0, -self._RATE):
+            self._encode(np.zeros((layout.nb_channels, min(gap, self._RATE)), np.float32))
+        kind = frame.format.name, frame.layout.name, frame.rate
+        if kind not in self._resamplers:
+            self._resamplers[kind] = av.AudioResampler("fltp", layout, self._RATE)
+        for resampled in self._resamplers[kind].resample(frame):
+            self._encode(np.ascontiguousarray(resampled.to_ndarray()[:, max(-lead, 0) :]))
+
+    def _encode(self, samples: np.ndarray) -> None:
+        if samples.size:
+            frame = av.AudioFrame.from_ndarray(samples, "fltp", self._track.codec_context.layout.name)
+            frame.rate, frame.time_base, frame.pts = self._RATE, Fraction(1, self._RATE), self._samples
+            self._samples += frame.samples
+            self._container.mux(self._track.encode(frame))
+
+    def finish(self) -> None:
+        if not self._copying:
+            self._container.mux(self._track.encode(None))

@@ -1,0 +1,85 @@
+"""What every source of frames offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import closing
+from fractions import Fraction
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from trackapp.errors import SourceError
+from trackapp.values import Frame
+
+from .colour import ColourTags
+from .sound import Sound
+
+
+class Source(ABC):
+    name: str  # safe to show and to store: it holds no password
+    size: tuple[int, int]  # width and height, as shown
+    rate: Fraction  # frames a second, on average
+    tags = ColourTags()
+
+    def sound(self, start: Fraction) -> Sound | None:
+        """The audio from `start` seconds on, if there is any."""
+        return None
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+class Clip(Source):
+    """A source whose frames can be read in any order, by one thread at a time."""
+
+    path: Path
+    stamps: np.ndarray  # of each frame, in units of `tick` seconds, from 0
+    tick: Fraction
+    cut_short = 0  # how many frames the file promises beyond those that it lists
+    unreadable: set[int]  # the frames met so far that could not be decoded
+
+    def __len__(self) -> int:
+        return len(self.stamps)
+
+    def time(self, index: int) -> Fraction:
+        return int(self.stamps[index]) * self.tick
+
+    @abstractmethod
+    def frames(self, start: int = 0, stop: int | None = None) -> Iterator[Frame]:
+        """The readable frames from `start` up to, but without, `stop`."""
+
+    @abstractmethod
+    def reopened(self) -> Self:
+        """Another reader of the same frames, for another thread."""
+
+    def frame(self, index: int) -> Frame:
+        """That frame or, if it is damaged, the next one that is not."""
+        if 0 <= index < len(self):
+            with closing(self.frames(index)) as frames:  # type: ignore[type-var]
+                for frame in frames:
+                    return frame
+            raise SourceError(f"{self.name} is damaged from frame {index} on")
+        raise SourceError(f"{self.name} has no frame {index}: its frames are 0 to {len(self) - 1}")
+
+    def run_length(self, bytes_allowed: int) -> int:
+        """How many frames fit in that much memory."""
+        return max(bytes_allowed // (3 * self.size[0] * self.size[1]), 2)
+
+    def frames_backwards(self, first: int, last: int) -> Iterator[Frame]:
+        """From `last` down to `first`, decoded forwards in runs."""
+        run = self.run_length(160 * 2**20)
+        for stop in range(last + 1, first, -run):
+            frames = list(self.frames(max(stop - run, first), stop))
+            while frames:
+                yield frames.pop()
+
+    def damage(self) -> str | None:
+        lost = self.cut_short + len(self.unreadable)
+        return f"{self.name} is damaged: {lost} of its {len(self) + self.cut_short} frames were lost" if lost else None

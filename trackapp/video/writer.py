@@ -1,0 +1,148 @@
+"""Encodes video, with its source's timestamps and audio and none of its metadata."""
+
+from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from trackapp.errors import OutputError
+from trackapp.values import Frame
+
+from .colour import EXACT, LIMITED_RANGE, matrix_for, matrix_name, to_yuv420
+from .sound import SoundWriter
+from .source import Clip, Source
+
+
+@dataclass(frozen=True)
+class Encoding:
+    container: str
+    container_options: dict[str, str]
+    codec: str
+    pixels: str
+    options: dict[str, str]
+    audio_codec: str = "aac"
+    copyable_audio: tuple[str, ...] = ("aac",)
+
+
+# Fragments keep the file playable if the program dies; closing it turns them into an ordinary MP4.
+_FRAGMENTS = {"movflags": "hybrid_fragmented+delay_moov", "frag_duration": "400000", "movie_timescale": "90000"}
+_CLUSTERS = {"cluster_time_limit": "400"}
+_X264 = {"preset": "veryfast", "crf": "19"}
+_X264_LIVE = {"preset": "ultrafast", "tune": "zerolatency", "crf": "21"}
+_VP9 = {"crf": "24", "b": "0", "deadline": "realtime", "cpu-used": "7", "row-mt": "1", "lag-in-frames": "0"}
+_OPAQUE = {
+    ".mp4": Encoding("mp4", _FRAGMENTS, "libx264", "yuv420p", _X264),
+    ".m4v": Encoding("mp4", _FRAGMENTS, "libx264", "yuv420p", _X264),
+    ".mov": Encoding("mov", _FRAGMENTS, "libx264", "yuv420p", _X264),
+    ".mkv": Encoding("matroska", _CLUSTERS, "libx264", "yuv420p", _X264),
+    ".webm": Encoding("webm", _CLUSTERS, "libvpx-vp9", "yuv420p", _VP9, "libopus", ("opus", "vorbis")),
+}
+_WITH_ALPHA = {
+    ".mov": Encoding("mov", _FRAGMENTS, "prores_aw", "yuva444p10le", {"profile": "4444", "vendor": "apl0"}),
+    ".webm": Encoding("webm", _CLUSTERS, "libvpx-vp9", "yuva420p", _VP9, "libopus", ("opus", "vorbis")),
+}
+_LIVE_TICK = Fraction(1, 90_000)
+
+
+def encoding_for(path: Path, alpha: bool = False) -> Encoding:
+    choices = _WITH_ALPHA if alpha else _OPAQUE
+    if path.suffix.lower() not in choices:
+        kind = "a video with transparency" if alpha else "a video"
+        raise OutputError(f"cannot write {path}: the name of {kind} must end in {', '.join(choices)}")
+    return choices[path.suffix.lower()]
+
+
+class VideoWriter:
+    """The file is made when the first frame comes, at that frame's size. BGRA frames keep their transparency."""
+
+    def __init__(self, path: Path, source: Source) -> None:
+        self._path, self._source = path, source
+        self._opened = ExitStack()
+        self._origin: Fraction | None = None
+        self._reformatter = VideoReformatter()
+
+    def _open(self, first: Frame) -> None:
+        source, (height, width, channels) = self._source, first.image.shape
+        encoding = encoding_for(self._path, alpha=channels == 4)
+        options = {**encoding.container_options, "flush_packets": "1", "max_interleave_delta": "500000"}
+        self._container = self._opened.enter_context(av.open(f"file:{self._path}", "w", encoding.container, container_options=options))
+        live = not isinstance(source, Clip)
+        options = _X264_LIVE if live and encoding.codec == "libx264" else encoding.options
+        self._track = self._container.add_stream(encoding.codec, source.rate.limit_denominator(1001) or 1, dict(options))
+        assert isinstance(self._track, av.VideoStream)
+        codec = self._codec = self._track.codec_context
+        halved = "420" in encoding.pixels  # chroma at half size needs even sides
+        codec.width, codec.height = width + halved * (width % 2), height + halved * (height % 2)
+        codec.pix_fmt, codec.thread_type, codec.gop_size = encoding.pixels, "AUTO", max(round(4 * source.rate), 1)
+        self._tick = codec.time_base = self._track.time_base = source.tick if isinstance(source, Clip) else _LIVE_TICK
+        tags = source.tags.resized(source.size, (codec.width, codec.height))
+        codec.colorspace, codec.color_primaries, codec.color_trc = tags.matrix, tags.primaries, tags.transfer
+        codec.color_range = LIMITED_RANGE
+        self._matrix = matrix_for(tags.matrix, codec.width, codec.height)
+        self._sound = None
+        if (sound := source.sound(first.time)) is not None:
+            self._opened.callback(sound.close)
+            self._sound = SoundWriter(self._container, sound, encoding.audio_codec, encoding.copyable_audio)
+        self._stamp = -1
+        self._origin = first.time
+
+    def _picture(self, image: np.ndarray) -> av.VideoFrame:
+        below, right = self._codec.height - image.shape[0], self._codec.width - image.shape[1]
+        if below or right:
+            image = cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_REPLICATE)
+        if image.shape[2] == 3:
+            return to_yuv420(image, self._matrix)
+        return self._reformatter.reformat(
+            av.VideoFrame.from_ndarray(image, "bgra"),
+            format=self._codec.pix_fmt,
+            dst_colorspace=matrix_name(self._matrix),
+            dst_color_range=LIMITED_RANGE,
+            interpolation=EXACT,
+        )
+
+    def write(self, frame: Frame) -> None:
+        with self._explained():
+            if self._origin is None:
+                self._open(frame)
+            assert self._origin is not None
+            picture = self._picture(frame.image)
+            self._stamp = max(round((frame.time - self._origin) / self._tick), self._stamp + 1)
+            picture.pts, picture.time_base = self._stamp, self._tick
+            self._last_index = frame.index
+            self._mux(picture)
+            if self._sound:
+                self._sound.write_until(frame.time - self._origin)
+
+    def _mux(self, picture: av.VideoFrame | None) -> None:
+        assert isinstance(self._track, av.VideoStream)
+        for packet in self._track.encode(picture):
+            packet.duration = max(round(1 / (self._source.rate * packet.time_base)), 1)
+            self._container.mux(packet)
+
+    def close(self) -> None:
+        with self._explained(), self._opened:
+            if self._origin is None:
+                return
+            self._origin = None
+            self._mux(None)
+            if self._sound:
+                whole = isinstance(self._source, Clip) and self._last_index == len(self._source) - 1
+                # A file's sound may outlast its picture.
+                self._sound.write_until(self._stamp * self._tick + (86_400 if whole else 1 / self._source.rate))
+                self._sound.finish()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except av.FFmpegError as error:
+            self._origin = None
+            with suppress(av.FFmpegError):
+                self._opened.close()
+            raise OutputError(f"cannot write {self._path}: {str(error.strerror).lower()}") from error
