@@ -1,0 +1,1 @@
+def open_backend(threads, gpu_networks): raise RuntimeError("no gpu")

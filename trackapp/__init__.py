@@ -1,0 +1,47 @@
+"""Follow, outline and record objects in video."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .engine.dense_crf import dense_crf
+    from .engine.multi_tracker import MultiTracker
+    from .engine.selection import Selection, select
+    from .engine.tracker import Tracker
+    from .errors import DeviceError, InputError, TrackappError
+    from .values import Box, Estimate, Patch, State
+
+__all__ = [
+    "Box",
+    "DeviceError",
+    "Estimate",
+    "InputError",
+    "MultiTracker",
+    "Patch",
+    "Selection",
+    "State",
+    "TrackappError",
+    "Tracker",
+    "dense_crf",
+    "select",
+]
+_HOMES = {
+    "engine.dense_crf": ["dense_crf"],
+    "engine.multi_tracker": ["MultiTracker"],
+    "engine.selection": ["Selection", "select"],
+    "engine.tracker": ["Tracker"],
+    "errors": ["DeviceError", "InputError", "TrackappError"],
+    "values": ["Box", "Estimate", "Patch", "State"],
+}
+
+
+def __getattr__(name: str) -> object:
+    """Names load on first use, so that `trackapp --help` and the window need not wait for the engine."""
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f".{home}", __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

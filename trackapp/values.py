@@ -34,6 +34,14 @@ class Box(NamedTuple):
     def grown(self, factor: float) -> "Box":
         return Box.around(*self.centre, self.w * factor, self.h * factor)
 
+    def shifted(self, dx: float, dy: float) -> "Box":
+        return Box(self.x + float(dx), self.y + float(dy), self.w, self.h)
+
+    def joined(self, other: "Box") -> "Box":
+        """The smallest box around both."""
+        x, y = min(self.x, other.x), min(self.y, other.y)
+        return Box(x, y, max(self.x + self.w, other.x + other.w) - x, max(self.y + self.h, other.y + other.h) - y)
+
     def towards(self, other: "Box", share: float) -> "Box":
         return Box(*(a + share * (b - a) for a, b in zip(self, other, strict=True)))
 
@@ -75,11 +83,15 @@ class Patch:
     pixels: np.ndarray  # (h, w) bool
 
     @classmethod
+    def empty(cls) -> "Patch":
+        return cls(0, 0, np.zeros((0, 0), bool))
+
+    @classmethod
     def of(cls, mask: np.ndarray, x: int = 0, y: int = 0) -> "Patch":
         """Trim a boolean map whose top left lies at x, y."""
         rows, columns = np.flatnonzero(mask.any(1)), np.flatnonzero(mask.any(0))
         if not len(rows):
-            return cls(0, 0, np.zeros((0, 0), bool))
+            return cls.empty()
         trimmed = mask[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
         return cls(x + int(columns[0]), y + int(rows[0]), trimmed.copy())
 
@@ -96,6 +108,22 @@ class Patch:
         mask[self.where] = self.pixels
         return mask
 
+    def seen_in(self, rows: slice, columns: slice) -> np.ndarray:
+        """The mask's pixels in those rows and columns of the frame."""
+        window = np.zeros((rows.stop - rows.start, columns.stop - columns.start), bool)
+        there = self.box.shifted(-columns.start, -rows.start).pixels(window.shape[1], window.shape[0])
+        here = Box(columns.start - self.x, rows.start - self.y, *window.shape[::-1]).pixels(*self.pixels.shape[::-1])
+        if window[there].size:
+            window[there] = self.pixels[here]
+        return window
+
+    def within(self, box: Box) -> "Patch":
+        rows, columns = box.shifted(-self.x, -self.y).pixels(*self.pixels.shape[::-1])
+        return Patch.of(self.pixels[rows, columns], self.x + columns.start, self.y + rows.start)
+
+    def without(self, other: "Patch") -> "Patch":
+        return Patch.of(self.pixels & ~other.seen_in(*self.where), self.x, self.y)
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -108,6 +136,13 @@ class Estimate:
 
 
 Estimates = dict[int, Estimate]  # by target id
+
+
+class Mark(NamedTuple):
+    """Where the user says that a target is."""
+
+    box: Box
+    mask: Patch | None = None
 
 
 @dataclass(frozen=True, eq=False)

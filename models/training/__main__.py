@@ -1,15 +1,18 @@
 """Train a network and export it. Run the same command again to resume."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
 import torch
+from torch import nn
 
 from trackapp.errors import TrackappError
 
-from .export import export_tracker
+from .crf_layer import CrfLayer
+from .export import export_masks, export_tracker
 from .loop import Schedule, as_batch, train
 from .mask_loss import mask_losses
 from .mask_net import MaskNet
@@ -28,18 +31,25 @@ def train_tracker(library: Library, weights: Weights, args: argparse.Namespace) 
         images, boxes = tracker_batch(library, 10, random)
         return tracker_losses(net, as_batch(images), torch.from_numpy(boxes), not args.plain_correlation)
 
-    train(net, losses, Schedule(args.steps or 14000, 3e-3, 1.2e-4, args.seed), args.output / "tracker.pt")
+    train(net, losses, Schedule(args.steps or 28000, 3e-3, 1.2e-4, args.seed), args.output / "tracker.pt")
     export_tracker(net, args.output)
 
 
 def train_masks(library: Library, weights: Weights, args: argparse.Namespace) -> None:
     net = MaskNet(weights)
 
-    def losses(random: np.random.Generator) -> dict[str, torch.Tensor]:
-        boxed = [view for _ in range(5) for view in boxed_pair(library, random)]
-        return mask_losses(net, boxed, [clicked_view(library, random) for _ in range(6)], random)
+    crf = CrfLayer()
 
-    train(net, losses, Schedule(args.steps or 11000, 3e-3, 1.2e-4, args.seed), args.output / "masks.pt")
+    def losses(random: np.random.Generator, crf: CrfLayer | None = None) -> dict[str, torch.Tensor]:
+        boxed = [view for _ in range(5) for view in boxed_pair(library, random)]
+        return mask_losses(net, boxed, [clicked_view(library, random) for _ in range(6)], random, crf)
+
+    steps = args.steps or 17000
+    train(net, losses, Schedule(steps, 3e-3, 1.2e-4, args.seed), args.output / "masks.pt")
+    # The CRF slows a step, and has little to refine until the decoder is good, so it joins for the last steps.
+    both, schedule = nn.ModuleDict({"net": net, "crf": crf}), Schedule(steps // 8 + 1, 4e-4, 2e-5, args.seed + 1)
+    train(both, partial(losses, crf=crf), schedule, args.output / "masks_crf.pt")
+    export_masks(net, crf.learned(), args.output)
 
 
 def main(arguments: list[str] | None = None) -> None:

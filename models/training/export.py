@@ -8,8 +8,10 @@ import onnx
 import torch
 from torch import Tensor, nn
 
+from trackapp.masks.hints import APPEARANCE_SHAPE, CROP_SIZE, HINT_CHANNELS, HINT_STRIDE
 from trackapp.tracking.layout import FEATURE_CHANNELS, TEMPLATE_CELLS
 
+from .mask_net import SKIP_NAMES, Decoder, MaskNet, describe
 from .tracker_net import TrackerNet
 
 
@@ -19,9 +21,9 @@ def write_onnx(
     outputs: list[str],
     path: Path,
     learned: dict[str, float] | None = None,
+    free: dict[str, list[int]] | None = None,
 ) -> None:
-    """The batch size, and the height and width of every map, stay free."""
-    free = {name: [0, 2, 3] if example.ndim == 4 else [0] for name, example in examples.items()}
+    """`free` lists the axes of each input whose lengths may vary."""
     buffer = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the tracing exporter is deprecated, but its graphs fuse best
@@ -43,10 +45,32 @@ def write_onnx(
 def export_tracker(net: TrackerNet, folder: Path) -> None:
     learned = {"ridge": net.log_ridge.exp().item(), "window": net.log_window.exp().item()}
     crops = {"crops": torch.zeros(2, 3, 128, 128)}
-    write_onnx(net.backbone, crops, ["features", "filter_features"], folder / "backbone.onnx", learned)
+    write_onnx(net.backbone, crops, ["features", "filter_features"], folder / "backbone.onnx", learned, {"crops": [0, 2, 3]})
     inputs = {
         "features": torch.zeros(2, FEATURE_CHANNELS, 16, 16),
         "template": torch.zeros(2, FEATURE_CHANNELS, TEMPLATE_CELLS),
         "aspect": torch.zeros(2, 1),
     }
-    write_onnx(net.head, inputs, ["answer"], folder / "head.onnx")
+    write_onnx(net.head, inputs, ["answer"], folder / "head.onnx", free={"features": [0, 2, 3], "template": [0], "aspect": [0]})
+
+
+class DescribingDecoder(nn.Module):
+    """The decoder, which also gives the appearance of what it chose."""
+
+    def __init__(self, decoder: Decoder) -> None:
+        super().__init__()
+        self.decoder = decoder
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        logits, quality = self.decoder(*inputs)
+        return logits, quality, describe(inputs[SKIP_NAMES.index("keys")], logits.sigmoid())
+
+
+def export_masks(net: MaskNet, learned: dict[str, float], folder: Path, size: int = CROP_SIZE) -> None:
+    crops = torch.zeros(1, 3, size, size)
+    write_onnx(net.encoder, {"crops": crops}, SKIP_NAMES, folder / "mask_encoder.onnx")
+    inputs = dict(zip(SKIP_NAMES, net.encoder(crops), strict=True))
+    inputs["hints"] = torch.zeros(1, HINT_CHANNELS, size // HINT_STRIDE, size // HINT_STRIDE)
+    inputs["remembered"] = torch.zeros(1, *APPEARANCE_SHAPE)
+    outputs = ["logits", "quality", "appearance"]
+    write_onnx(DescribingDecoder(net.decoder), inputs, outputs, folder / "mask_decoder.onnx", learned)

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 Losses = Callable[[np.random.Generator], dict[str, Tensor]]
 _CHECKPOINT_EVERY = 250
+_CRF_RATE = 0.01  # its few settings are logs, and must be free to double or halve
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ def _optimiser(net: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:
     groups = defaultdict(list)
     for name, parameter in net.named_parameters():
         if parameter.requires_grad:
-            rate = schedule.trunk_rate if "trunk" in name else schedule.rate
+            rate = schedule.trunk_rate if "trunk" in name else _CRF_RATE if "crf" in name else schedule.rate
             groups[rate, 0.03 if parameter.ndim > 1 else 0.0].append(parameter)
     settings = [{"params": members, "peak": rate, "weight_decay": decay} for (rate, decay), members in groups.items()]
     return torch.optim.AdamW(settings, betas=(0.9, 0.99), fused=True)

@@ -1,6 +1,7 @@
 """What the tracker and the CRF need from a device."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from types import ModuleType
 from typing import Protocol
 
@@ -21,6 +22,9 @@ class Network(Protocol):
 class Backend(Protocol):
     name: str  # "cpu" or "cuda"
     xp: ModuleType  # NumPy, or CuPy
+
+    def working(self) -> AbstractContextManager[object]:
+        """Every use of the back end goes inside this. It turns the device's failures into DeviceError."""
 
     def upload(self, host: np.ndarray) -> Array:
         """A contiguous array on the device. It may share memory with `host`."""

@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -38,6 +39,9 @@ class CpuBackend:
 
     def __init__(self, threads: int = 1) -> None:
         self._threads = threads
+
+    def working(self) -> AbstractContextManager[object]:
+        return nullcontext()
 
     def upload(self, host: np.ndarray) -> np.ndarray:
         return np.ascontiguousarray(host)

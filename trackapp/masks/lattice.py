@@ -68,8 +68,8 @@ def _insert(key: Scalar, table: Array, overflow: Array) -> Scalar:
 def enclose(i: Scalar, features: Array, weights: Array, keys: Array) -> None:
     """Find the corners of the simplex around point i, and the point's barycentric weights.
 
-    Coordinates are in sixths, so that the lattice's remainder-0 points are whole. Nothing here branches or
-    indexes by a computed value, so the CPU runs eight points at once.
+    Coordinates are in sixths, so that the lattice's remainder-0 points are whole. The six coordinates are
+    written out, since a kernel has no local arrays.
     """
     f0, f1, f2, f3, f4 = features[0, i], features[1, i], features[2, i], features[3, i], features[4, i]
     e0 = f4 + f3 + f2 + f1 + f0

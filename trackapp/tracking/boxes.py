@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from trackapp.compute.backend import Backend
-from trackapp.values import Box, State
+from trackapp.values import Box, Estimate, State
 
 from .looks import Looker, Memory
 from .search import Search
@@ -43,12 +43,18 @@ class BoxTracker:
         self._targets.remove(target)
         self._searches.pop(target, None)
 
-    def update(self, image: np.ndarray) -> None:
-        for targets in _batches(self._targets):
-            looker = self._looker(len(targets))
-            sightings = looker.look(image, [target.next_look() for target in targets])
-            looker.learn([target.observe(sighting) for target, sighting in zip(targets, sightings, strict=True)])
-        lost = (target for target in self._targets if target.state is State.LOST)
+    def resume(self, image: np.ndarray, target: Target, estimate: Estimate) -> None:
+        self._searches.pop(target, None)
+        target.resume(estimate)
+        if estimate.state is State.TRACKED:
+            self._looker(1).revisit(image, target.slot, estimate.box)
+
+    def update(self, image: np.ndarray, targets: Sequence[Target]) -> None:
+        for batch in _batches(targets):
+            looker = self._looker(len(batch))
+            sightings = looker.look(image, [target.next_look() for target in batch])
+            looker.learn([target.observe(sighting) for target, sighting in zip(batch, sightings, strict=True)])
+        lost = (target for target in targets if target.state is State.LOST)
         self._searches = {target: self._searches.get(target) or Search(target, self._settings) for target in lost}
         if self._searches:
             self._search(image)

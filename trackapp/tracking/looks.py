@@ -126,9 +126,17 @@ class Looker:
         memory.first_filters[slot], memory.first_templates[slot] = memory.filters[slot], memory.templates[slot]
 
         self._filter_features[...] = whole
-        self._teach(lessons, _FIRST_STEP, CORRECTION_RIDGE, 0, 0)
+        self._drill(box, template_rate=0)
+
+    def revisit(self, image: np.ndarray, slot: int, box: Box) -> None:
+        """Learn at once how a known target looks now."""
+        self._extract(image, [Look(slot, box, 0, 0)])
+        self._drill(box, template_rate=0.2)
+
+    def _drill(self, box: Box, template_rate: float) -> None:
+        self._teach([Lesson(box, 1)], _FIRST_STEP, CORRECTION_RIDGE, 0, template_rate)
         for _ in range(_FIRST_CORRECTIONS):
-            self._filter.respond(memory.filters)
+            self._filter.respond(self._memory.filters)
             self.update()
 
     def _extract(self, image: np.ndarray, looks: Sequence[Look]) -> None:

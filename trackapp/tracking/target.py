@@ -57,6 +57,11 @@ class Target:
         self._recent_aspect += settings.template_rate * (crop_aspect(self.box) - self._recent_aspect)
         return Lesson(self.box, 1)
 
+    def resume(self, estimate: Estimate) -> None:
+        self.score, self.state = estimate.score, State.UNCERTAIN if estimate.state.has_box else State.LOST
+        if estimate.state.has_box:
+            self.box = self.trusted_box = estimate.box
+
     def adopt(self, sighting: Sighting) -> None:
         """Go on from a sighting that the search has confirmed."""
         self._move(sighting.box, 1)

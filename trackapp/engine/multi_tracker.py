@@ -1,0 +1,89 @@
+"""Follows several targets through the same frames."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from trackapp.choices import Crf
+from trackapp.errors import InputError
+from trackapp.limits import check_target_count
+from trackapp.masks.outliner import Outliner
+from trackapp.masks.settings import MaskSettings
+from trackapp.tracking.boxes import BoxTracker
+from trackapp.tracking.settings import Settings
+from trackapp.tracking.target import Target
+from trackapp.values import Estimate, Estimates, Patch
+
+from .checks import as_box, as_choice, as_image
+from .devices import open_backend
+
+
+class MultiTracker:
+    """Targets share each frame's network runs. A target's box does not depend on the others. Use it from one thread."""
+
+    def __init__(
+        self, mask: bool = False, device: str = "auto", threads: int | None = None, crf: str = Crf.DENSE
+    ) -> None:
+        self._backend = open_backend(device, threads)
+        self._boxes = BoxTracker(self._backend, Settings())
+        self._outliner = Outliner(self._backend, MaskSettings(as_choice(crf, Crf)))
+        self._targets: dict[int, Target] = {}
+        self._last_id = 0
+        self.mask = mask  # may be switched between frames
+        self.estimates: Estimates = {}  # the latest, by id
+
+    @property
+    def device(self) -> str:
+        return self._backend.name
+
+    def add(self, frame: np.ndarray, box: Sequence[float], mask: Patch | None = None, id: int | None = None) -> int:
+        """Start to follow what lies in a box, and return its id. An id that is in use starts again."""
+        image = self._checked(frame)
+        inside, id = as_box(box, image), self._last_id + 1 if id is None else id
+        check_target_count(len(self._targets.keys() | {id}))
+        with self._backend.working():
+            target = self._boxes.add(image, inside)
+            if id in self._targets:
+                self.remove(id)
+            self._targets[id], self._last_id = target, max(id, self._last_id)
+            mask = self._outliner.start(id, image, inside, mask) if self.mask else None
+        self.estimates = {**self.estimates, id: replace(target.estimate, mask=mask)}
+        return id
+
+    def remove(self, id: int) -> None:
+        if id not in self._targets:
+            raise InputError(f"there is no target {id!r}")
+        self._boxes.remove(self._targets.pop(id))
+        self._outliner.stop(id)
+        self.estimates = {key: estimate for key, estimate in self.estimates.items() if key != id}
+
+    def resume(self, id: int, frame: np.ndarray, estimate: Estimate) -> None:
+        """Go on from another frame than the one in which the target was added, where it is known to be so."""
+        with self._backend.working():
+            self._boxes.resume(self._checked(frame), self._targets[id], estimate)
+            self._outliner.resume(id, estimate)
+
+    def update(
+        self, frame: np.ndarray, only: Collection[int] | None = None, known: Mapping[int, Estimate] | None = None
+    ) -> Estimates:
+        """Follow every target, or `only` some, into the next frame. Those whose boxes are `known` are only outlined."""
+        image, known = self._checked(frame), known or {}
+        targets = {id: target for id, target in self._targets.items() if only is None or id in only}
+        with self._backend.working():
+            self._boxes.update(image, [target for id, target in targets.items() if id not in known])
+            estimates = {id: known.get(id) or target.estimate for id, target in targets.items()}
+            if self.mask:
+                outlined = self._outliner.update(image, estimates)
+                estimates = outlined | {id: replace(known[id], mask=outlined[id].mask) for id in known}
+            else:
+                self._outliner.stop(*targets)
+        self.estimates = self.estimates | estimates
+        return estimates
+
+    def _checked(self, frame: np.ndarray) -> np.ndarray:
+        image = as_image(frame)
+        size = image.shape[1], image.shape[0]
+        if self._targets and (first := next(iter(self._targets.values())).frame_size) != size:
+            raise InputError(f"this frame is {size[0]}x{size[1]}, but tracking began at {first[0]}x{first[1]}")
+        return image

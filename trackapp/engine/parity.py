@@ -1,0 +1,68 @@
+"""Runs each stage on two back ends, on a made-up picture, and compares them."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from trackapp.compute.backend import Backend
+from trackapp.errors import DeviceError
+from trackapp.masks.crf import CrfSettings, mean_field, potts
+from trackapp.masks.networks import MaskNetworks, region_around
+from trackapp.masks.settings import MaskSettings
+from trackapp.tracking.boxes import BoxTracker
+from trackapp.tracking.crop import Cropper
+from trackapp.tracking.settings import Settings
+from trackapp.values import Box
+
+_BOX = Box(70, 50, 48, 56)
+
+
+def _picture(shift: int = 0) -> np.ndarray:
+    random = np.random.default_rng(0)
+    image = cv2.resize(random.integers(60, 140, (9, 12, 3), np.uint8), (192, 144), interpolation=cv2.INTER_CUBIC)
+    texture = cv2.resize(random.integers(120, 256, (7, 6, 3), np.uint8), (48, 56), interpolation=cv2.INTER_NEAREST)
+    image[_BOX.shifted(shift, shift // 2).pixels(192, 144)] = texture
+    return image
+
+
+def _crop(backend: Backend) -> np.ndarray:
+    cropper = Cropper(backend, 1, 64)
+    cropper.cut(_picture(), [_BOX.grown(3.3)])
+    return backend.download(cropper.crops)
+
+
+def _boxes(backend: Backend) -> np.ndarray:
+    tracker = BoxTracker(backend, Settings())
+    target = tracker.add(_picture(), _BOX)
+    for shift in range(3, 15, 3):
+        tracker.update(_picture(shift), [target])
+    return np.array([*target.box, 25 * target.score])
+
+
+def _mask(backend: Backend) -> np.ndarray:
+    networks = MaskNetworks(backend, MaskSettings().crop_size)
+    networks.see(_picture(), region_around(_BOX))
+    return networks.answer(_BOX).mask.values
+
+
+def _crf(backend: Backend) -> np.ndarray:
+    unary = np.random.default_rng(0).normal(0, 1, (1, 144, 192)).astype(np.float32)
+    image, settings = backend.upload(_picture()), CrfSettings(iterations=2)
+    return backend.download(mean_field(backend, image, backend.upload(unary), potts(2), settings))
+
+
+# Each stage, and the largest difference allowed: in levels, pixels and log-odds.
+STAGES: dict[str, tuple[Callable[[Backend], np.ndarray], float]] = {
+    "cropping": (_crop, 0.1),
+    "tracking": (_boxes, 0.5),
+    "the mask decoder": (_mask, 0.2),
+    "the CRF": (_crf, 0.05),
+}
+
+
+def check_parity(backend: Backend, reference: Backend) -> None:
+    for name, (stage, tolerance) in STAGES.items():
+        difference = np.abs(stage(backend) - stage(reference)).max()
+        if not difference <= tolerance:
+            raise DeviceError(f"{name} on the GPU differs from the CPU's by {difference:.3g}")

@@ -1,0 +1,58 @@
+"""Gives every tracked box its mask."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from trackapp.compute.backend import Backend
+from trackapp.values import Box, Estimate, Estimates, Patch, State
+
+from .follower import MaskFollower, corrected
+from .networks import MaskNetworks
+from .refine import Claim, Refiner
+from .settings import MaskSettings
+
+
+class Outliner:
+    """It loads its networks when the first mask is wanted."""
+
+    def __init__(self, backend: Backend, settings: MaskSettings) -> None:
+        self._backend, self._settings = backend, settings
+        self._followers: dict[int, MaskFollower] = {}
+
+    @cached_property
+    def _networks(self) -> MaskNetworks:
+        return MaskNetworks(self._backend, self._settings.crop_size)
+
+    @cached_property
+    def _refine(self) -> Refiner:
+        return Refiner(self._backend, self._settings, self._networks.learned)
+
+    def start(self, id: int, image: np.ndarray, box: Box, mask: Patch | None) -> Patch:
+        follower = self._followers[id] = MaskFollower(self._networks, self._settings, image, box, mask)
+        return mask or self._refine(image, [Claim(follower.first_mask, box, 1)])[0]
+
+    def stop(self, *ids: int) -> None:
+        for id in ids:
+            self._followers.pop(id, None)
+
+    def resume(self, id: int, estimate: Estimate) -> None:
+        if id in self._followers:
+            self._followers[id].resume(estimate.box, estimate.mask)
+
+    def update(self, image: np.ndarray, estimates: Estimates) -> Estimates:
+        """The estimates, with masks and with boxes that the masks have corrected."""
+        claims = {}
+        for id, estimate in estimates.items():
+            if estimate.state not in (State.TRACKED, State.UNCERTAIN):
+                self.resume(id, estimate)
+                continue
+            if id not in self._followers:
+                self.start(id, image, estimate.box, None)
+            claims[id] = Claim(self._followers[id].step(image, estimate.box), estimate.box, estimate.score)
+        outlined = dict(estimates)
+        for id, mask in zip(claims, self._refine(image, list(claims.values())), strict=True):
+            box = corrected(claims[id].box, mask, self._settings.box_correction)
+            outlined[id] = replace(estimates[id], box=box, mask=mask)
+        return outlined

@@ -1,0 +1,121 @@
+"""Selects an object by clicks: tries crops of every size around them, then zooms in on the best answers."""
+
+import math
+from dataclasses import dataclass
+from functools import reduce
+
+import cv2
+import numpy as np
+
+from trackapp.compute.backend import Backend
+from trackapp.values import Box, Patch, Point
+
+from .networks import Answer, Logits, MaskNetworks, region_around
+from .parts import part_boxes
+from .refine import Claim, Refiner
+from .settings import MaskSettings
+
+_SMALLEST_CROP, _CROP_STEP, _MOST_CROPS = 40, 1.4, 11
+_FINALISTS, _ZOOMS = 2, 2
+_CLICK_RADIUS = 0.02  # in sides of the region; within it a click overrules the decoder
+
+
+@dataclass(frozen=True)
+class Clicks:
+    inside: tuple[Point, ...] = ()
+    outside: tuple[Point, ...] = ()
+
+
+def _area(mask: Logits) -> float:
+    return float((mask.values > 0).mean() * mask.region.w * mask.region.h)
+
+
+def _overlap(a: Logits, b: Logits) -> float:
+    small, large = (a, b) if a.region.side < b.region.side else (b, a)
+    shared = ((small.values[::2, ::2] > 0) & (large.over(small.region, len(small.values) // 2) > 0)).mean()
+    shared *= small.region.w * small.region.h
+    return float(shared / (_area(a) + _area(b) - shared + 1e-6))
+
+
+def _obeying(mask: Logits, clicks: Clicks) -> Logits:
+    """Every click holds, and specks that no click touches go."""
+    size, values = len(mask.values), mask.values.copy()
+    inside, outside = (
+        ((np.reshape(points, (-1, 2)) + 0.5 - mask.region[:2]) * size / mask.region[2:]).astype(int).tolist()
+        for points in (clicks.inside, clicks.outside)
+    )
+    _, pieces, stats, _ = cv2.connectedComponentsWithStats((values > 0).view(np.uint8))
+    specks = stats[:, cv2.CC_STAT_AREA] < 0.1 * stats[1:, cv2.CC_STAT_AREA].max(initial=0)
+    specks[[0, *(pieces[y, x] for x, y in inside if 0 <= x < size and 0 <= y < size)]] = False
+    values[specks[pieces]] = -3
+    for points, sign in ((outside, -1), (inside, 1)):
+        for x, y in points:
+            if 0 <= x < size and 0 <= y < size and sign * values[y, x] < 3:
+                cv2.circle(values, (x, y), math.ceil(_CLICK_RADIUS * size), 12.0 * sign, cv2.FILLED)
+    return Logits(mask.region, values)
+
+
+class Selector:
+    def __init__(self, backend: Backend, settings: MaskSettings) -> None:
+        self._networks = MaskNetworks(backend, settings.crop_size)
+        self._refine = Refiner(backend, settings, self._networks.learned)
+
+    def select(self, image: np.ndarray, clicks: Clicks) -> Patch:
+        """The whole object. The first click finds it, and the others correct that answer."""
+        first = Clicks(clicks.inside[:1])
+        ranked = self._ranked(self._survey(image, first))
+        best = self._ranked([self._zoomed(image, answer, first) for answer in ranked[:_FINALISTS]], ranked)[0]
+        if clicks != first:
+            best = self._zoomed(image, best, clicks)
+        return self._finished(image, best.mask, clicks)
+
+    def amend(self, image: np.ndarray, mask: Patch, clicks: Clicks) -> Patch:
+        """Add what lies under the inside clicks to a mask, and take away what lies under the others."""
+        start = Answer(Logits.of(mask, self._networks.size), 1, np.zeros(0))
+        return self._finished(image, self._zoomed(image, start, clicks).mask, clicks)
+
+    def levels(self, image: np.ndarray, point: Point, whole: Patch) -> list[Patch]:
+        """Parts of `whole` around the point, the smallest first, and then `whole` itself."""
+        networks, levels = self._networks, [whole]
+        for box in part_boxes(image, point, whole):
+            networks.see(image, region_around(box))
+            soft = networks.answer(box, networks.answer(box).mask, inside=[point]).mask
+            part = self._finished(image, soft, Clicks((point,))).within(box.grown(1.1))
+            if 0 < part.pixels.sum() < 0.65 * levels[0].pixels.sum():
+                levels.insert(0, part)
+        return levels
+
+    def _survey(self, image: np.ndarray, clicks: Clicks) -> list[Answer]:
+        """Answers from square crops around the click, from a few dozen pixels to more than the frame."""
+        largest = max(1.5 * max(image.shape[:2]), _SMALLEST_CROP * _CROP_STEP)
+        count = min(math.ceil(math.log(largest / _SMALLEST_CROP, _CROP_STEP)) + 1, _MOST_CROPS)
+        answers = []
+        for side in np.geomspace(_SMALLEST_CROP, largest, count):
+            self._networks.see(image, region_around(Box.around(*clicks.inside[0], side, side), margin=1))
+            answers.append(self._networks.answer(inside=clicks.inside))
+        return answers
+
+    @staticmethod
+    def _ranked(answers: list[Answer], witnesses: list[Answer] | None = None) -> list[Answer]:
+        """Best first: sure of itself, and like the other answers that are."""
+        witnesses = witnesses or answers
+        weights = np.array([witness.quality for witness in witnesses]) ** 3 + 1e-9
+
+        def merit(answer: Answer) -> float:
+            agreement = np.average([_overlap(answer.mask, witness.mask) for witness in witnesses], weights=weights)
+            return answer.quality + 0.5 * float(agreement)
+
+        return sorted(answers, key=merit, reverse=True)
+
+    def _zoomed(self, image: np.ndarray, answer: Answer, clicks: Clicks) -> Answer:
+        """The decoder refines its own answer, each time in a crop that fits that answer."""
+        for _ in range(_ZOOMS):
+            last = _obeying(answer.mask, clicks)
+            boxes = [Box.around(x, y, 4, 4) for x, y in clicks.inside]
+            extent = reduce(Box.joined, boxes, last.bounds() or last.region)
+            self._networks.see(image, region_around(extent))
+            answer = self._networks.answer(None, last, None, clicks.inside, clicks.outside)
+        return answer
+
+    def _finished(self, image: np.ndarray, mask: Logits, clicks: Clicks) -> Patch:
+        return self._refine(image, [Claim(_obeying(mask, clicks), mask.region, 0)])[0]

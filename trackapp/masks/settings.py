@@ -1,0 +1,20 @@
+"""The masks' tuning."""
+
+from dataclasses import dataclass
+
+from trackapp.choices import Crf
+
+from .hints import CROP_SIZE
+
+CRF_ITERATIONS = 2  # in the frame loop, and unrolled in training
+
+
+@dataclass(frozen=True)
+class MaskSettings:
+    crf: Crf = Crf.DENSE
+    trained_crf: bool = True  # False takes dense_crf's defaults, as a baseline
+    crop_size: int = CROP_SIZE  # a multiple of 32; higher gives finer outlines, and takes longer
+    mask_share: float = 0.5  # higher crops more around the last mask, and less around the tracker's box
+    memory_rate: float = 0.1  # higher makes the recent appearance more recent
+    loyalty: float = 0.5  # higher compares more with the first frame's appearance
+    box_correction: float = 0.7  # higher pulls the reported box further towards the mask's bounds
