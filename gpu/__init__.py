@@ -1,1 +1,2 @@
-def open_backend(threads, gpu_networks): raise RuntimeError("no gpu")
+def open_backend(threads, gpu_networks):
+    raise RuntimeError("no gpu")

@@ -33,6 +33,11 @@ class Effect(StrEnum):
     def hides(self) -> bool:
         return self in (Effect.BLUR, Effect.PIXELATE, Effect.FILL)
 
+    @property
+    def reshapes(self) -> bool:
+        """Whether its pictures differ from the source's in size or in channels."""
+        return self in (Effect.CUTOUT, Effect.FOLLOW)
+
 
 class Format(StrEnum):
     CSV = "csv"

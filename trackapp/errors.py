@@ -17,5 +17,13 @@ class OutputError(TrackappError):
     """A file that cannot, or must not, be written."""
 
 
+class ProjectError(TrackappError):
+    """A project file that cannot be used."""
+
+
+class MissingVideoError(ProjectError):
+    """A project's video has moved, or is not the one that it was made from."""
+
+
 class DeviceError(TrackappError):
     """A GPU that was asked for and cannot be used."""

@@ -5,6 +5,8 @@ from .errors import InputError
 LONGEST_SIDE = 16_384
 MOST_PIXELS = 16_384 * 9_216
 MOST_TARGETS = 256
+MOST_FRAMES = 20_000_000  # more than a week at 30 frames a second
+LONGEST_NAME = 100
 MOST_CRF_VALUES = 2**28  # pixels times (labels + 30); the lattice takes as much memory as 30 labels
 
 

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .canvas import Canvas
+
 Point = tuple[float, float]
 
 
@@ -149,4 +151,9 @@ class Mark(NamedTuple):
 class Frame:
     index: int
     time: Fraction  # seconds since the source's first frame
-    image: np.ndarray  # (H, W, 3) BGR, as a player shows it
+    canvas: Canvas  # as a player shows it
+
+    @property
+    def image(self) -> np.ndarray:
+        """(H, W, 3) BGR."""
+        return self.canvas.pixels()

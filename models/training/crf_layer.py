@@ -13,7 +13,13 @@ from trackapp.masks.crf import pixel_features
 from trackapp.masks.lattice import Lattice
 from trackapp.masks.settings import CRF_ITERATIONS
 
-_START = {"spatial_sigma": 1.5, "spatial_weight": 1.0, "bilateral_sigma": 12, "color_sigma": 14, "bilateral_weight": 2.0}
+_START = {
+    "spatial_sigma": 1.5,
+    "spatial_weight": 1.0,
+    "bilateral_sigma": 12,
+    "color_sigma": 14,
+    "bilateral_weight": 2.0,
+}
 
 
 class Appearance:

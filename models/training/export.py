@@ -45,13 +45,17 @@ def write_onnx(
 def export_tracker(net: TrackerNet, folder: Path) -> None:
     learned = {"ridge": net.log_ridge.exp().item(), "window": net.log_window.exp().item()}
     crops = {"crops": torch.zeros(2, 3, 128, 128)}
-    write_onnx(net.backbone, crops, ["features", "filter_features"], folder / "backbone.onnx", learned, {"crops": [0, 2, 3]})
+    write_onnx(
+        net.backbone, crops, ["features", "filter_features"], folder / "backbone.onnx", learned, {"crops": [0, 2, 3]}
+    )
     inputs = {
         "features": torch.zeros(2, FEATURE_CHANNELS, 16, 16),
         "template": torch.zeros(2, FEATURE_CHANNELS, TEMPLATE_CELLS),
         "aspect": torch.zeros(2, 1),
     }
-    write_onnx(net.head, inputs, ["answer"], folder / "head.onnx", free={"features": [0, 2, 3], "template": [0], "aspect": [0]})
+    write_onnx(
+        net.head, inputs, ["answer"], folder / "head.onnx", free={"features": [0, 2, 3], "template": [0], "aspect": [0]}
+    )
 
 
 class DescribingDecoder(nn.Module):

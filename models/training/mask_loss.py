@@ -44,7 +44,9 @@ def _corrections(view: MaskView, answer: np.ndarray, random: Random) -> tuple[li
 
 def _second_hints(view: MaskView, answer: np.ndarray, random: Random) -> np.ndarray:
     """After a click: the answer, and more clicks. After a box: a tracker's box, and the mask of a frame ago."""
-    inside, outside = _corrections(view, answer, random) if random.random() < (0.08 if view.click is None else 0.55) else ([], [])
+    inside, outside = (
+        _corrections(view, answer, random) if random.random() < (0.08 if view.click is None else 0.55) else ([], [])
+    )
     if view.click is not None:
         return draw_hints(CROP_SIZE, None, answer, [view.click, *inside], outside)
     motion = random.choice([1.5, 4, 8])
@@ -104,7 +106,8 @@ def mask_losses(
         "click": 0.7 * before[paired:].mean(),
         "follow": after[:paired].mean(),
         "refine": 0.4 * after[paired:].mean(),
-        "quality": _quality_error(first_quality, first, truth, unseen) + _quality_error(second_quality, second, truth, unseen),
+        "quality": _quality_error(first_quality, first, truth, unseen)
+        + _quality_error(second_quality, second, truth, unseen),
     }
     if crf is not None:
         losses["crf"] = 1.5 * mask_error(crf(second[:paired], images[:paired]), truth[:paired]).mean()

@@ -92,7 +92,14 @@ class Decoder(nn.Module):
         self.quality = nn.Sequential(nn.Linear(2 * w16, w16), nn.ReLU(), nn.Linear(w16, 1))
 
     def forward(
-        self, skip2: Tensor, skip4: Tensor, skip8: Tensor, skip16: Tensor, keys: Tensor, hints: Tensor, appearance: Tensor
+        self,
+        skip2: Tensor,
+        skip4: Tensor,
+        skip8: Tensor,
+        skip16: Tensor,
+        keys: Tensor,
+        hints: Tensor,
+        appearance: Tensor,
     ) -> tuple[Tensor, Tensor]:
         coarse_hints = functional.avg_pool2d(hints, 2)
         cues = torch.cat([coarse_hints, _likeness(keys, coarse_hints, appearance)], 1)

@@ -58,7 +58,9 @@ class Scene:
         side = TARGET_SIDE * np.exp(random.normal(0, 0.13 if random.random() < 0.8 else 0.3))
         matrix *= min(side / np.sqrt(turned.prod()), 100 / turned.max())
         at = VIEW_SIZE / 2 + random.uniform(-20, 20, 2)
-        warp = Warp(matrix, extent[:2], at, bent_grid(VIEW_SIZE, 3.0 if self._tumbles else 1.1 * change, random, knots=9))
+        warp = Warp(
+            matrix, extent[:2], at, bent_grid(VIEW_SIZE, 3.0 if self._tumbles else 1.1 * change, random, knots=9)
+        )
         own, body = warp.image(thing.pyramid), warp.mask(thing.mask)
         box = bounds(body if self._part is None else warp.mask(target))
         box = box if box[2:].min() >= 2 else np.array([*at, 2, 2], np.float32)

@@ -15,7 +15,11 @@ Kernel = Callable[..., Any]
 _Function = TypeVar("_Function", bound=Kernel)
 
 # Reference counting would cost more than most kernels do.
-NUMBA_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz", "arcp"}}
+NUMBA_OPTIONS: dict[str, Any] = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "fastmath": {"contract", "reassoc", "nsz", "arcp"},
+}
 KERNELS: list[Kernel] = []
 
 

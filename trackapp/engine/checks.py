@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import cv2
 import numpy as np
 
+from trackapp.canvas import Image
 from trackapp.errors import InputError
 from trackapp.limits import check_frame_size
 from trackapp.values import Box, Point
@@ -40,7 +41,7 @@ def _numbers(values: Any, count: int, what: str) -> list[float]:
     return numbers
 
 
-def as_box(values: Any, image: np.ndarray) -> Box:
+def as_box(values: Any, image: Image) -> Box:
     """The part of the box that lies in the frame."""
     box, (height, width) = Box(*_numbers(values, 4, "a box (x, y, w, h)")), image.shape[:2]
     text = ",".join(f"{value:g}" for value in box)

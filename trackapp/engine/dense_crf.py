@@ -87,5 +87,7 @@ def dense_crf(
     with backend.working():
         xp = backend.xp
         logs = xp.log(xp.maximum(backend.upload(given), _SMALLEST_PROBABILITY))
-        rest = probabilities_of(backend, mean_field(backend, backend.upload(picture), logs[1:] - logs[0], matrix, settings))
+        rest = probabilities_of(
+            backend, mean_field(backend, backend.upload(picture), logs[1:] - logs[0], matrix, settings)
+        )
         return backend.download(xp.concatenate([xp.maximum(1 - rest.sum(0, keepdims=True), 0), rest]))

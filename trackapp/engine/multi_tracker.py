@@ -3,8 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
-
+from trackapp.canvas import Canvas, Image
 from trackapp.choices import Crf
 from trackapp.errors import InputError
 from trackapp.limits import check_target_count
@@ -37,7 +36,7 @@ class MultiTracker:
     def device(self) -> str:
         return self._backend.name
 
-    def add(self, frame: np.ndarray, box: Sequence[float], mask: Patch | None = None, id: int | None = None) -> int:
+    def add(self, frame: Image, box: Sequence[float], mask: Patch | None = None, id: int | None = None) -> int:
         """Start to follow what lies in a box, and return its id. An id that is in use starts again."""
         image = self._checked(frame)
         inside, id = as_box(box, image), self._last_id + 1 if id is None else id
@@ -58,14 +57,14 @@ class MultiTracker:
         self._outliner.stop(id)
         self.estimates = {key: estimate for key, estimate in self.estimates.items() if key != id}
 
-    def resume(self, id: int, frame: np.ndarray, estimate: Estimate) -> None:
+    def resume(self, id: int, frame: Image, estimate: Estimate) -> None:
         """Go on from another frame than the one in which the target was added, where it is known to be so."""
         with self._backend.working():
             self._boxes.resume(self._checked(frame), self._targets[id], estimate)
             self._outliner.resume(id, estimate)
 
     def update(
-        self, frame: np.ndarray, only: Collection[int] | None = None, known: Mapping[int, Estimate] | None = None
+        self, frame: Image, only: Collection[int] | None = None, known: Mapping[int, Estimate] | None = None
     ) -> Estimates:
         """Follow every target, or `only` some, into the next frame. Those whose boxes are `known` are only outlined."""
         image, known = self._checked(frame), known or {}
@@ -81,8 +80,8 @@ class MultiTracker:
         self.estimates = self.estimates | estimates
         return estimates
 
-    def _checked(self, frame: np.ndarray) -> np.ndarray:
-        image = as_image(frame)
+    def _checked(self, frame: Image) -> Image:
+        image = frame if isinstance(frame, Canvas) else as_image(frame)
         size = image.shape[1], image.shape[0]
         if self._targets and (first := next(iter(self._targets.values())).frame_size) != size:
             raise InputError(f"this frame is {size[0]}x{size[1]}, but tracking began at {first[0]}x{first[1]}")

@@ -15,40 +15,40 @@ from trackapp.tracking.crop import Cropper
 from trackapp.tracking.settings import Settings
 from trackapp.values import Box
 
-_BOX = Box(70, 50, 48, 56)
+BOX = Box(70, 50, 48, 56)
 
 
-def _picture(shift: int = 0) -> np.ndarray:
+def picture(shift: int = 0) -> np.ndarray:
     random = np.random.default_rng(0)
     image = cv2.resize(random.integers(60, 140, (9, 12, 3), np.uint8), (192, 144), interpolation=cv2.INTER_CUBIC)
     texture = cv2.resize(random.integers(120, 256, (7, 6, 3), np.uint8), (48, 56), interpolation=cv2.INTER_NEAREST)
-    image[_BOX.shifted(shift, shift // 2).pixels(192, 144)] = texture
+    image[BOX.shifted(shift, shift // 2).pixels(192, 144)] = texture
     return image
 
 
 def _crop(backend: Backend) -> np.ndarray:
     cropper = Cropper(backend, 1, 64)
-    cropper.cut(_picture(), [_BOX.grown(3.3)])
+    cropper.cut(picture(), [BOX.grown(3.3)])
     return backend.download(cropper.crops)
 
 
 def _boxes(backend: Backend) -> np.ndarray:
     tracker = BoxTracker(backend, Settings())
-    target = tracker.add(_picture(), _BOX)
+    target = tracker.add(picture(), BOX)
     for shift in range(3, 15, 3):
-        tracker.update(_picture(shift), [target])
+        tracker.update(picture(shift), [target])
     return np.array([*target.box, 25 * target.score])
 
 
 def _mask(backend: Backend) -> np.ndarray:
     networks = MaskNetworks(backend, MaskSettings().crop_size)
-    networks.see(_picture(), region_around(_BOX))
-    return networks.answer(_BOX).mask.values
+    networks.see(picture(), region_around(BOX))
+    return networks.answer(BOX).mask.values
 
 
 def _crf(backend: Backend) -> np.ndarray:
     unary = np.random.default_rng(0).normal(0, 1, (1, 144, 192)).astype(np.float32)
-    image, settings = backend.upload(_picture()), CrfSettings(iterations=2)
+    image, settings = backend.upload(picture()), CrfSettings(iterations=2)
     return backend.download(mean_field(backend, image, backend.upload(unary), potts(2), settings))
 
 

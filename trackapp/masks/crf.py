@@ -67,7 +67,9 @@ class PairwiseKernels:
         reach = min(int(np.ceil(3 * settings.spatial_sigma)), max(height, width))
         taps = np.exp(-0.5 * (np.arange(-reach, reach + 1) / settings.spatial_sigma) ** 2)
         self._taps = backend.upload(taps.astype(np.float32))
-        self._smoothness_scale = xp.sqrt(settings.spatial_weight / backend.blur(ones.reshape(1, height, width), self._taps))
+        self._smoothness_scale = xp.sqrt(
+            settings.spatial_weight / backend.blur(ones.reshape(1, height, width), self._taps)
+        )
 
     def __call__(self, planes: Array) -> Array:
         """The weighted sum of both kernels, applied to (C, H, W) planes."""

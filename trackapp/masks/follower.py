@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from trackapp.canvas import Image
 from trackapp.values import Box, Patch
 
 from .networks import Logits, MaskNetworks, region_around
@@ -12,7 +13,7 @@ _LEAST_AGREEMENT = 0.15  # a mask whose bounds overlap the tracker's box less th
 
 class MaskFollower:
     def __init__(
-        self, networks: MaskNetworks, settings: MaskSettings, image: np.ndarray, box: Box, mask: Patch | None
+        self, networks: MaskNetworks, settings: MaskSettings, image: Image, box: Box, mask: Patch | None
     ) -> None:
         """Start from a mask, or else from whatever fills the box."""
         self._networks, self._settings = networks, settings
@@ -30,7 +31,7 @@ class MaskFollower:
         """Go on from this box and mask, not from the last answer."""
         self._box, self._last = box, Logits.of(mask, self._networks.size) if mask and mask.pixels.size else None
 
-    def step(self, image: np.ndarray, box: Box) -> Logits:
+    def step(self, image: Image, box: Box) -> Logits:
         """The mask in this frame, in which the tracker found `box`."""
         networks, settings = self._networks, self._settings
         last, expected = self._last, box

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from trackapp.canvas import Image
 from trackapp.compute.backend import Backend
 from trackapp.tracking.crop import Cropper
 from trackapp.values import Box, Patch
@@ -71,7 +72,7 @@ class MaskNetworks:
         self._decoder = backend.network("mask_decoder", *self._encoder.outputs, self._hints, self._appearance)
         self.learned = self._decoder.learned
 
-    def see(self, image: np.ndarray, region: Box) -> None:
+    def see(self, image: Image, region: Box) -> None:
         self._region = region
         self._cropper.cut(image, [region])
         self._encoder()
@@ -93,7 +94,9 @@ class MaskNetworks:
         earlier = None if last is None else sigmoid(last.over(self._region, self.size // 2))
         hints = draw_hints(self.size, corners, earlier, self._in_crop(inside), self._in_crop(outside))
         backend.write(self._hints, hints[None])
-        backend.write(self._appearance, np.zeros(self._appearance.shape, np.float32) if appearance is None else appearance)
+        backend.write(
+            self._appearance, np.zeros(self._appearance.shape, np.float32) if appearance is None else appearance
+        )
         self._decoder()
         logits, quality, seen = (backend.download(output).copy() for output in self._decoder.outputs)
         return Answer(Logits(self._region, logits[0, 0]), 0.5 + 0.5 * math.tanh(0.5 * quality.item()), seen)

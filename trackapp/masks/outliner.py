@@ -3,8 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 
-import numpy as np
-
+from trackapp.canvas import Image
 from trackapp.compute.backend import Backend
 from trackapp.values import Box, Estimate, Estimates, Patch, State
 
@@ -29,7 +28,7 @@ class Outliner:
     def _refine(self) -> Refiner:
         return Refiner(self._backend, self._settings, self._networks.learned)
 
-    def start(self, id: int, image: np.ndarray, box: Box, mask: Patch | None) -> Patch:
+    def start(self, id: int, image: Image, box: Box, mask: Patch | None) -> Patch:
         follower = self._followers[id] = MaskFollower(self._networks, self._settings, image, box, mask)
         return mask or self._refine(image, [Claim(follower.first_mask, box, 1)])[0]
 
@@ -41,7 +40,7 @@ class Outliner:
         if id in self._followers:
             self._followers[id].resume(estimate.box, estimate.mask)
 
-    def update(self, image: np.ndarray, estimates: Estimates) -> Estimates:
+    def update(self, image: Image, estimates: Estimates) -> Estimates:
         """The estimates, with masks and with boxes that the masks have corrected."""
         claims = {}
         for id, estimate in estimates.items():

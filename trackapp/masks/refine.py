@@ -8,6 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from trackapp.canvas import Image
 from trackapp.choices import Crf
 from trackapp.compute.backend import Backend
 from trackapp.compute.kernels import Array
@@ -65,7 +66,7 @@ class Refiner:
             self._crf = CrfSettings(CRF_ITERATIONS, *(learned[field.name] for field in fields(CrfSettings)[1:]))
             self._costs = learned["background_cost"], learned["object_cost"]
 
-    def __call__(self, image: np.ndarray, claims: Sequence[Claim]) -> list[Patch]:
+    def __call__(self, image: Image, claims: Sequence[Claim]) -> list[Patch]:
         """A patch for each claim. No pixel is in two."""
         patches = [Patch.empty()] * len(claims)
         reaches = {index: reach for index, claim in enumerate(claims) if (reach := _reach(claim.mask))}
@@ -80,7 +81,7 @@ class Refiner:
                     patches[index] = patches[index].without(patches[earlier])
         return patches
 
-    def _solve(self, image: np.ndarray, region: Box, claims: list[Claim]) -> np.ndarray:
+    def _solve(self, image: Image, region: Box, claims: list[Claim]) -> np.ndarray:
         backend, method, cropper = self._backend, self._settings.crf, self._croppers[len(claims) > 1]
         unary = np.stack([claim.mask.over(region, cropper.crops.shape[-1]) for claim in claims])
         if method is Crf.NONE:

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count, islice
 from typing import TypeVar
 
-import numpy as np
-
+from trackapp.canvas import Image
 from trackapp.compute.backend import Backend
 from trackapp.values import Box, Estimate, State
 
@@ -30,7 +29,7 @@ class BoxTracker:
         self._searches: dict[Target, Search] = {}
         self._targets: list[Target] = []
 
-    def add(self, image: np.ndarray, box: Box) -> Target:
+    def add(self, image: Image, box: Box) -> Target:
         taken = {target.slot for target in self._targets}
         slot = next(slot for slot in count() if slot not in taken)
         if slot >= self._memory.slots:
@@ -43,13 +42,13 @@ class BoxTracker:
         self._targets.remove(target)
         self._searches.pop(target, None)
 
-    def resume(self, image: np.ndarray, target: Target, estimate: Estimate) -> None:
+    def resume(self, image: Image, target: Target, estimate: Estimate) -> None:
         self._searches.pop(target, None)
         target.resume(estimate)
         if estimate.state is State.TRACKED:
             self._looker(1).revisit(image, target.slot, estimate.box)
 
-    def update(self, image: np.ndarray, targets: Sequence[Target]) -> None:
+    def update(self, image: Image, targets: Sequence[Target]) -> None:
         for batch in _batches(targets):
             looker = self._looker(len(batch))
             sightings = looker.look(image, [target.next_look() for target in batch])
@@ -59,7 +58,7 @@ class BoxTracker:
         if self._searches:
             self._search(image)
 
-    def _search(self, image: np.ndarray) -> None:
+    def _search(self, image: Image) -> None:
         plans = {target: search.next_looks() for target, search in self._searches.items()}
         batches = _batches([look for looks in plans.values() for look in looks])
         sightings = (sighting for looks in batches for sighting in self._looker(len(looks)).look(image, looks))

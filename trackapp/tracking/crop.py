@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from trackapp.canvas import Canvas, Image
 from trackapp.compute.backend import Backend
 from trackapp.compute.kernels import Array, Scalar, kernel
 from trackapp.values import Box
@@ -54,11 +55,13 @@ class Cropper:
         self._taps = xp.zeros((count, 2, size, 2), np.uint32)
         self._shares = xp.zeros((count, 2, size), np.float32)
 
-    def cut(self, image: np.ndarray, regions: Sequence[Box]) -> None:
+    def cut(self, image: Image, regions: Sequence[Box]) -> None:
         backend = self._backend
         rows = _span(min(r.y for r in regions), max(r.y + r.h for r in regions), image.shape[0])
         columns = _span(min(r.x for r in regions), max(r.x + r.w for r in regions), image.shape[1])
-        part, left, top = backend.stage(image, rows, columns)
+        part, left, top = backend.stage(
+            image.pixels(rows, columns) if isinstance(image, Canvas) else image, rows, columns
+        )
         backend.write(self._regions, np.array([(r.x - left, r.y - top, r.w, r.h) for r in regions], np.float32))
         height, width = np.int32(part.shape[0]), np.int32(part.shape[1])
         backend.launch(place_taps, self._shares.size, self._regions, height, width, self._taps, self._shares)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trackapp.canvas import Image
 from trackapp.compute.backend import Backend
 from trackapp.values import Box
 
@@ -89,7 +90,7 @@ class Looker:
         self._peaks = xp.zeros((count, PEAK_COLUMNS), np.float32)
         self.locate, self.update = backend.repeatable(self._locate), backend.repeatable(self._update)
 
-    def look(self, image: np.ndarray, looks: Sequence[Look]) -> list[Sighting]:
+    def look(self, image: Image, looks: Sequence[Look]) -> list[Sighting]:
         backend, memory, loyalty = self._backend, self._memory, np.float32(self._settings.loyalty)
         self._extract(image, looks)
         rows = len(looks) * FEATURE_CHANNELS
@@ -110,7 +111,7 @@ class Looker:
             self._teach(lessons, s.filter_step, CORRECTION_RIDGE, s.forgetting, s.template_rate)
             self.update()
 
-    def meet(self, image: np.ndarray, slot: int, box: Box) -> None:
+    def meet(self, image: Image, slot: int, box: Box) -> None:
         """Learn a new target. The classic filter sees it through a window; corrections then teach the background."""
         memory, learned, lessons = self._memory, self._backbone.learned, [Lesson(box, 1)]
         memory.clear(slot)
@@ -128,7 +129,7 @@ class Looker:
         self._filter_features[...] = whole
         self._drill(box, template_rate=0)
 
-    def revisit(self, image: np.ndarray, slot: int, box: Box) -> None:
+    def revisit(self, image: Image, slot: int, box: Box) -> None:
         """Learn at once how a known target looks now."""
         self._extract(image, [Look(slot, box, 0, 0)])
         self._drill(box, template_rate=0.2)
@@ -139,7 +140,7 @@ class Looker:
             self._filter.respond(self._memory.filters)
             self.update()
 
-    def _extract(self, image: np.ndarray, looks: Sequence[Look]) -> None:
+    def _extract(self, image: Image, looks: Sequence[Look]) -> None:
         backend, size = self._backend, self._settings.crop_size
         self._scales = [crop_scale(look.expected) for look in looks]
         self._regions = [

@@ -31,7 +31,9 @@ def sweep(around: Box, frame_size: tuple[int, int], crop_size: int) -> Iterator[
 class Search:
     def __init__(self, target: Target, settings: Settings) -> None:
         self._target, self._settings = target, settings
-        sweeps = (sweep(target.trusted_box.grown(zoom), target.frame_size, settings.crop_size) for zoom in cycle(_ZOOMS))
+        sweeps = (
+            sweep(target.trusted_box.grown(zoom), target.frame_size, settings.crop_size) for zoom in cycle(_ZOOMS)
+        )
         self._places = (place for places in sweeps for place in places)
         self._candidate: Box | None = None
         self._confirmed = 0

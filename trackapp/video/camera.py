@@ -9,8 +9,8 @@ from fractions import Fraction
 from pathlib import Path
 
 import cv2
-import numpy as np
 
+from trackapp.canvas import Canvas
 from trackapp.errors import SourceError
 
 from .live import LiveSource
@@ -67,13 +67,14 @@ class Camera(LiveSource):
             return f"you may not use {device}, so ask to join the video group"
         return "another program is using it, or the system's privacy settings forbid it"
 
-    def _pictures(self) -> Iterator[tuple[Fraction, np.ndarray]]:
+    def _pictures(self) -> Iterator[tuple[Fraction, Canvas]]:
         """Timed by the clock, since cameras slow down in dim light whatever rate they report."""
         while True:
             delivered, image = self._capture.read()
             if not delivered:
                 raise SourceError(f"{self.name} stopped sending pictures")
-            yield Fraction(time.perf_counter_ns() // 1000, 10**6), cv2.flip(image, 1) if self._choice.mirror else image
+            now = Fraction(time.perf_counter_ns() // 1000, 10**6)
+            yield now, Canvas(cv2.flip(image, 1) if self._choice.mirror else image)
 
     def close(self) -> None:
         self._capture.release()

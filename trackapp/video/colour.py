@@ -10,6 +10,8 @@ from av.video.reformatter import Interpolation, VideoReformatter
 
 from .hdr import HDR_TRANSFERS, to_sdr
 
+Planes = list[np.ndarray]  # luma, blue difference, red difference
+
 # Code points of ITU-T H.273.
 BT709, UNSPECIFIED, BT601, BT2020 = 1, 2, 6, 9
 LIMITED_RANGE, FULL_RANGE = 1, 2
@@ -41,7 +43,11 @@ class ColourTags:
         if frame.color_trc in HDR_TRANSFERS or not frame.format.name.startswith(("yuv", "nv")):
             return cls()
         known = frame.colorspace in _MATRICES
-        return cls(frame.colorspace if known else UNSPECIFIED, frame.color_primaries or UNSPECIFIED, frame.color_trc or UNSPECIFIED)
+        return cls(
+            frame.colorspace if known else UNSPECIFIED,
+            frame.color_primaries or UNSPECIFIED,
+            frame.color_trc or UNSPECIFIED,
+        )
 
     def resized(self, old: tuple[int, int], new: tuple[int, int]) -> "ColourTags":
         """Untagged video stays so only while players would guess the same matrix for it."""
@@ -70,39 +76,47 @@ def _bgr_to_yuv(matrix: int, full_range: bool) -> np.ndarray:
     return affine
 
 
-def _planes(frame: av.VideoFrame) -> list[np.ndarray]:
+@cache
+def _yuv_to_bgr(matrix: int, full_range: bool) -> np.ndarray:
+    return np.linalg.inv(_bgr_to_yuv(matrix, full_range))[:3]
+
+
+def planes_of(frame: av.VideoFrame) -> Planes:
     rows = [np.frombuffer(plane, np.uint8).reshape(plane.height, -1) for plane in frame.planes]  # type: ignore[call-overload]
     return [row[:, : plane.width] for row, plane in zip(rows, frame.planes, strict=True)]
 
 
+def is_plain_yuv(frame: av.VideoFrame) -> bool:
+    """Whether `planes_to_bgr` applies. It is as exact as swscale, and several times as fast."""
+    sdr = frame.color_trc not in HDR_TRANSFERS
+    return frame.format.name in ("yuv420p", "yuvj420p") and sdr and frame.planes[0].line_size > 0
+
+
+def planes_to_bgr(planes: Planes, matrix: int, full_range: bool, image: np.ndarray) -> None:
+    luma, *chroma = planes
+    doubled = [cv2.resize(plane, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST_EXACT) for plane in chroma]
+    merged = cv2.merge([luma, *(plane[: luma.shape[0], : luma.shape[1]] for plane in doubled)])
+    cv2.transform(merged, _yuv_to_bgr(matrix, full_range), image)
+
+
+def fill_planes(image: np.ndarray, matrix: int, planes: Planes) -> None:
+    """From BGR with even sides to limited-range 4:2:0."""
+    luma, *chroma = cv2.split(cv2.transform(image, _bgr_to_yuv(matrix, False)[:3]))
+    planes[0][:] = luma
+    for plane, fine in zip(planes[1:], chroma, strict=True):
+        plane[:] = cv2.resize(fine, plane.shape[::-1], interpolation=cv2.INTER_AREA)
+
+
 def to_bgr(frame: av.VideoFrame, reformatter: VideoReformatter) -> np.ndarray:
-    """A new array, which the caller may draw on."""
-    matrix = matrix_for(frame.colorspace, frame.width, frame.height)
+    """From any pixel format."""
     hdr = frame.color_trc in HDR_TRANSFERS
-    if frame.format.name in ("yuv420p", "yuvj420p") and not hdr and frame.planes[0].line_size > 0:
-        # Most video takes this path, which is as exact as swscale's and several times as fast.
-        full_range = frame.color_range == FULL_RANGE or frame.format.name == "yuvj420p"
-        luma, *chroma = _planes(frame)
-        doubled = [cv2.resize(plane, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST_EXACT) for plane in chroma]
-        image = cv2.merge([luma, *(plane[: frame.height, : frame.width] for plane in doubled)])
-        return cv2.transform(image, np.linalg.inv(_bgr_to_yuv(matrix, full_range))[:3])
     converted = reformatter.reformat(
         frame,
         format="bgr48le" if hdr else "bgr24",
-        src_colorspace=matrix_name(matrix),
+        src_colorspace=matrix_name(matrix_for(frame.colorspace, frame.width, frame.height)),
         src_color_range=frame.color_range,
         interpolation=EXACT,
     ).to_ndarray()
-    return to_sdr(converted, frame.color_trc, frame.color_primaries != BT709) if hdr else converted.copy()
-
-
-def to_yuv420(image: np.ndarray, matrix: int) -> av.VideoFrame:
-    """Limited range. The image's sides must be even."""
-    height, width = image.shape[:2]
-    frame = av.VideoFrame(width, height, "yuv420p")
-    luma, blue, red = _planes(frame)
-    yuv = cv2.split(cv2.transform(image, _bgr_to_yuv(matrix, False)[:3]))
-    luma[:] = yuv[0]
-    for plane, fine in ((blue, yuv[1]), (red, yuv[2])):
-        plane[:] = cv2.resize(fine, (width // 2, height // 2), interpolation=cv2.INTER_AREA)
-    return frame
+    return (
+        to_sdr(converted, frame.color_trc, frame.color_primaries != BT709) if hdr else np.ascontiguousarray(converted)
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from fractions import Fraction
 from pathlib import Path
 
 import av
@@ -16,7 +17,7 @@ _LOCAL_ONLY = {"protocol_whitelist": "file", "pattern_type": "none", "max_pixels
 
 def open_local(path: Path) -> InputContainer:
     try:
-        return av.open(f"file:{path}", options=_LOCAL_ONLY, metadata_errors="replace")
+        return av.open(f"file:{path}", options=_LOCAL_ONLY)
     except (av.FileNotFoundError, av.PermissionError) as error:
         raise SourceError(f"cannot read {path}: {str(error.strerror).lower()}") from error
     except av.FFmpegError as error:
@@ -31,10 +32,16 @@ def main_video(container: InputContainer, name: str) -> av.VideoStream:
     tracks = [track for track in tracks if track.codec_context and not track.disposition & flags.attached_pic]
     if not tracks:
         raise SourceError(f"{name} holds no video that can be decoded")
-    track = max(tracks, key=lambda t: (bool(t.disposition & flags.default), t.codec_context.width * t.codec_context.height))
+    track = max(
+        tracks, key=lambda t: (bool(t.disposition & flags.default), t.codec_context.width * t.codec_context.height)
+    )
     check_frame_size(track.codec_context.width, track.codec_context.height)
     track.codec_context.options = {"max_pixels": str(MOST_PIXELS)}
     return track
+
+
+def as_fraction(ratio: av.AVRational, unknown: Fraction) -> Fraction:
+    return Fraction(ratio.num, ratio.den) if ratio else unknown
 
 
 def packets_of(container: InputContainer, track: av.stream.Stream) -> Iterator[av.Packet]:

@@ -12,7 +12,7 @@ import numpy as np
 from trackapp.errors import SourceError
 from trackapp.values import Frame
 
-from .container import decode, main_video, open_local, packets_of
+from .container import as_fraction, decode, main_video, open_local, packets_of
 from .index import FrameIndex, build_index, frame_rate, is_interlaced
 from .picture import Presenter, deinterlaced
 from .sound import FileSound, Sound
@@ -31,7 +31,7 @@ class VideoFile(Clip):
         self._present = Presenter(first, self._track.sample_aspect_ratio)
         self._interlaced = first.interlaced_frame or is_interlaced(self._track)
         self.size, self.tags, self.cut_short = self._present.size, self._present.tags, self._index.cut_short
-        self.tick = self._track.time_base or Fraction(1, 25)
+        self.tick = as_fraction(self._track.time_base, Fraction(1, 25))
         self.stamps = self._index.stamps - self._index.stamps[0]
         self.rate = (len(self) - 1) / self.time(-1) if len(self) > 1 else frame_rate(self._track)
 

@@ -12,8 +12,10 @@ import numpy as np
 from natsort import natsorted, ns
 from PIL import Image
 
+from trackapp.canvas import Canvas
 from trackapp.errors import InputError, SourceError
 from trackapp.limits import MOST_PIXELS, check_frame_size
+from trackapp.outputs import explained
 from trackapp.values import Frame
 
 from .picture import fit
@@ -41,6 +43,11 @@ def read_image(path: Path) -> np.ndarray | None:
         return None
 
 
+def write_image(path: Path, image: np.ndarray) -> None:
+    with explained(path):
+        path.write_bytes(cv2.imencode(path.suffix, image)[1].data)
+
+
 class ImageFolder(Clip):
     def __init__(self, path: Path) -> None:
         self.path, self.name, self.unreadable = path, path.resolve().name, set()
@@ -59,7 +66,7 @@ class ImageFolder(Clip):
             if (image := read_image(self.files[index])) is None:
                 self.unreadable.add(index)
             else:
-                yield Frame(index, self.time(index), fit(image, self.size))
+                yield Frame(index, self.time(index), Canvas(fit(image, self.size)))
 
     def reopened(self) -> Self:
         return copy.copy(self)

@@ -37,4 +37,4 @@ def _to_display() -> np.ndarray:
 def to_sdr(image: np.ndarray, transfer: int, wide_gamut: bool) -> np.ndarray:
     """16-bit BGR signal in; 8-bit BGR for a BT.709 display out."""
     linear = _to_linear(transfer).take(image)
-    return _to_display().take(cv2.transform(linear, _BT2020_TO_709) if wide_gamut else linear)
+    return _to_display().take(np.asarray(cv2.transform(linear, _BT2020_TO_709) if wide_gamut else linear, np.uint16))

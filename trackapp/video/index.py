@@ -9,7 +9,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from .container import decode, main_video, open_local, packets_of
+from .container import as_fraction, decode, main_video, open_local, packets_of
 
 _INTERLACED_ORDERS = (2, 3, 4, 5)  # FFmpeg's AVFieldOrder
 
@@ -31,7 +31,7 @@ def is_interlaced(track: av.VideoStream) -> bool:
 
 
 def frame_rate(track: av.VideoStream) -> Fraction:
-    return track.guessed_rate or track.average_rate or Fraction(25)
+    return as_fraction(track.guessed_rate or track.average_rate, Fraction(25))
 
 
 def build_index(path: Path) -> FrameIndex:
@@ -50,7 +50,9 @@ def build_index(path: Path) -> FrameIndex:
         unique = None not in stamps and len(set(stamps)) == len(stamps) > 0
         if unique and keys == sorted(keys) and not reordered and not split_fields:
             ordered = np.sort(np.array(stamps, np.int64))
-            return FrameIndex(ordered, np.array(keys).reshape(-1, 2), False, _missing(container, track, listed, ordered))
+            return FrameIndex(
+                ordered, np.array(keys).reshape(-1, 2), False, _missing(container, track, listed, ordered)
+            )
     return _decoded_index(path, sorted(keys))
 
 
@@ -71,7 +73,7 @@ def _decoded_index(path: Path, keys: list[tuple[int, int]]) -> FrameIndex:
 
 def _missing(container: av.container.InputContainer, track: av.VideoStream, listed: int, stamps: np.ndarray) -> int:
     """How many frames the header promises beyond the last that is there."""
-    if not len(stamps) or track.time_base is None:
+    if not len(stamps) or not track.time_base:
         return 0
     rate, end = frame_rate(track), int(stamps[-1]) * track.time_base
     if "mp4" in container.format.name:
@@ -80,5 +82,7 @@ def _missing(container: av.container.InputContainer, track: av.VideoStream, list
         return max(round((track.frames - 1 - int(stamps[-1])) * track.time_base * rate), 0)
     if clock := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", track.metadata.get("DURATION", "")):  # Matroska
         gap = 3600 * int(clock[1]) + 60 * int(clock[2]) + Fraction(clock[3]) - end
-        return round(gap * rate) - 1 if gap > max(3 / rate, 2 * np.diff(stamps, prepend=0).max() * track.time_base) else 0
+        return (
+            round(gap * rate) - 1 if gap > max(3 / rate, 2 * np.diff(stamps, prepend=0).max() * track.time_base) else 0
+        )
     return 0

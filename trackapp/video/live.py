@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from threading import Event
 
-import numpy as np
-
+from trackapp.canvas import Canvas
 from trackapp.errors import SourceError
 from trackapp.values import Frame
 
@@ -29,7 +28,7 @@ class LiveSource(Source):
     def _connect(self) -> None: ...
 
     @abstractmethod
-    def _pictures(self) -> Iterator[tuple[Fraction, np.ndarray]]:
+    def _pictures(self) -> Iterator[tuple[Fraction, Canvas]]:
         """Times and images, until the source ends. A failure raises SourceError."""
 
     def stop(self) -> None:
@@ -40,12 +39,14 @@ class LiveSource(Source):
         index, last, last_clock = 0, Fraction(0), time.monotonic()
         while not self.stopping.is_set():
             try:
-                for count, (stamp, image) in enumerate(self._pictures()):
+                for count, (stamp, canvas) in enumerate(self._pictures()):
                     elapsed = Fraction(max(round((time.monotonic() - last_clock) * 1000), 1), 1000)
                     if count == 0 or not 0 < stamp + self._shift - last < elapsed + 10:
                         self._shift = (last + elapsed if index else 0) - stamp
                     last, last_clock = stamp + self._shift, time.monotonic()
-                    yield Frame(index, last, fit(image, self.size))
+                    yield Frame(
+                        index, last, canvas if canvas.size == self.size else Canvas(fit(canvas.pixels(), self.size))
+                    )
                     index += 1
                     if self.stopping.is_set():
                         break

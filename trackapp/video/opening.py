@@ -20,12 +20,14 @@ def open_clip(path: Path) -> Clip:
     return VideoFile(path)
 
 
+def is_live(source: str) -> bool:
+    return is_url(source) or (source.isdecimal() and len(source) < 5 and not Path(source).exists())
+
+
 def open_source(source: str | CameraChoice) -> Clip | LiveSource:
     """A video file, a folder of images, a camera's number or a stream's URL."""
     if isinstance(source, CameraChoice):
         return Camera(source)
-    if is_url(source):
-        return Stream(source)
-    if source.isdecimal() and len(source) < 5 and not Path(source).exists():
-        return Camera(CameraChoice(int(source)))
+    if is_live(source):
+        return Stream(source) if is_url(source) else Camera(CameraChoice(int(source)))
     return open_clip(Path(source).expanduser())

@@ -6,13 +6,16 @@ from fractions import Fraction
 from itertools import groupby
 
 import av
+import av.filter
 import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
+from trackapp.canvas import Canvas
 from trackapp.limits import check_frame_size
 
-from .colour import ColourTags, to_bgr
+from .colour import FULL_RANGE, ColourTags, is_plain_yuv, matrix_for, planes_of, to_bgr
+from .yuv import YuvCanvas
 
 
 def fit(image: np.ndarray, size: tuple[int, int], pixel_aspect: float = 1.0) -> np.ndarray:
@@ -27,13 +30,15 @@ def fit(image: np.ndarray, size: tuple[int, int], pixel_aspect: float = 1.0) -> 
     if inner == size:
         return image
     left, top = (size[0] - inner[0]) // 2, (size[1] - inner[1]) // 2
-    return cv2.copyMakeBorder(image, top, size[1] - inner[1] - top, left, size[0] - inner[0] - left, cv2.BORDER_CONSTANT)
+    return cv2.copyMakeBorder(
+        image, top, size[1] - inner[1] - top, left, size[0] - inner[0] - left, cv2.BORDER_CONSTANT
+    )
 
 
 class Presenter:
     """Converts colour, squares pixels, rotates and mirrors. Every picture gets the size of the first."""
 
-    def __init__(self, first: av.VideoFrame, pixel_aspect: Fraction | None) -> None:
+    def __init__(self, first: av.VideoFrame, pixel_aspect: av.AVRational) -> None:
         self._pixel_aspect = float(pixel_aspect or 1)
         self._reformatter = VideoReformatter()
         self._unturned = max(round(first.width * self._pixel_aspect), 1), first.height
@@ -46,9 +51,20 @@ class Presenter:
         self.size = (self._unturned[1], self._unturned[0]) if self._transposed else self._unturned
         self.tags = ColourTags.to_keep(first).resized((first.width, first.height), self.size)
 
-    def __call__(self, frame: av.VideoFrame) -> np.ndarray:
-        check_frame_size(frame.width, frame.height)
-        image = fit(to_bgr(frame, self._reformatter), self._unturned, self._pixel_aspect)
+    def __call__(self, frame: av.VideoFrame) -> Canvas:
+        size = frame.width, frame.height
+        check_frame_size(*size)
+        if not is_plain_yuv(frame):
+            image = to_bgr(frame, self._reformatter)
+        else:
+            full_range = frame.color_range == FULL_RANGE or frame.format.name == "yuvj420p"
+            coding = matrix_for(frame.colorspace, *size), full_range
+            if size == self._unturned and self._pixel_aspect == 1 and not any(side % 2 for side in size):
+                return YuvCanvas([self._turned(plane) for plane in planes_of(frame)], *coding)
+            image = YuvCanvas(planes_of(frame), *coding).pixels()
+        return Canvas(self._turned(fit(image, self._unturned, self._pixel_aspect)))
+
+    def _turned(self, image: np.ndarray) -> np.ndarray:
         if self._transposed:
             image = cv2.transpose(image)
         return image if self._flip is None else cv2.flip(image, self._flip)
@@ -58,7 +74,9 @@ def deinterlaced(frames: Iterable[av.VideoFrame]) -> Iterator[av.VideoFrame]:
     """One progressive frame for each frame. It depends on the frames just before and after."""
     for (width, height, layout), run in groupby(frames, lambda frame: (frame.width, frame.height, frame.format.name)):
         graph = av.filter.Graph()
-        source = graph.add_buffer(width=width, height=height, format=av.VideoFormat(layout), time_base=Fraction(1, 1000))
+        source = graph.add_buffer(
+            width=width, height=height, format=av.VideoFormat(layout), time_base=Fraction(1, 1000)
+        )
         graph.link_nodes(source, graph.add("bwdif", "mode=send_frame:deint=interlaced"), graph.add("buffersink"))
         graph.configure()
         waiting: deque[int | None] = deque()

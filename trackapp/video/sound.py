@@ -45,7 +45,9 @@ class FileSound:
     def until(self, time: Fraction) -> Iterator[Piece]:
         while (packet := self._next) is not None and start_of(packet) < self.origin + time:
             self._next = next(self._packets, None)
-            if start_of(packet) + 2 * packet.duration * packet.time_base > self.origin:  # one more primes the decoder
+            if (
+                start_of(packet) + 2 * (packet.duration or 0) * packet.time_base > self.origin
+            ):  # one more primes the decoder
                 yield packet
 
     def close(self) -> None:

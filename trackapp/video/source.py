@@ -26,6 +26,10 @@ class Source(ABC):
         """The audio from `start` seconds on, if there is any."""
         return None
 
+    def run_length(self, bytes_allowed: int) -> int:
+        """How many frames fit in that much memory."""
+        return max(bytes_allowed // (3 * self.size[0] * self.size[1]), 2)
+
     @abstractmethod
     def close(self) -> None: ...
 
@@ -67,10 +71,6 @@ class Clip(Source):
                     return frame
             raise SourceError(f"{self.name} is damaged from frame {index} on")
         raise SourceError(f"{self.name} has no frame {index}: its frames are 0 to {len(self) - 1}")
-
-    def run_length(self, bytes_allowed: int) -> int:
-        """How many frames fit in that much memory."""
-        return max(bytes_allowed // (3 * self.size[0] * self.size[1]), 2)
 
     def frames_backwards(self, first: int, last: int) -> Iterator[Frame]:
         """From `last` down to `first`, decoded forwards in runs."""

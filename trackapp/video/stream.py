@@ -9,8 +9,8 @@ from fractions import Fraction
 from itertools import chain
 
 import av
-import numpy as np
 
+from trackapp.canvas import Canvas
 from trackapp.errors import SourceError
 
 from .container import decode, main_video
@@ -50,7 +50,7 @@ class Stream(LiveSource):
 
     def _connect(self) -> None:
         try:
-            self._container = av.open(self._url, options=_OPTIONS, timeout=self.timeout, metadata_errors="replace")
+            self._container = av.open(self._url, options=_OPTIONS, timeout=self.timeout)
         except av.FFmpegError as error:
             raise self._failure(f"cannot open {self.name}", error) from None  # the cause quotes the whole URL
         self._track = main_video(self._container, self.name)
@@ -83,7 +83,7 @@ class Stream(LiveSource):
         except av.FFmpegError as error:
             raise self._failure(f"lost {self.name}", error) from None
 
-    def _pictures(self) -> Iterator[tuple[Fraction, np.ndarray]]:
+    def _pictures(self) -> Iterator[tuple[Fraction, Canvas]]:
         # A finished file behind a URL comes as fast as it is read, so it is held to its own clock.
         paced, began = self._container.duration is not None, None
         tick = self._track.time_base or 1 / self.rate

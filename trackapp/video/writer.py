@@ -1,22 +1,25 @@
 """Encodes video, with its source's timestamps and audio and none of its metadata."""
 
-from contextlib import ExitStack, contextmanager, suppress
 from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
 import av
 import cv2
-import numpy as np
 from av.video.reformatter import VideoReformatter
 
+from trackapp.canvas import Canvas
 from trackapp.errors import OutputError
+from trackapp.outputs import growing_file, whole_folder
 from trackapp.values import Frame
 
-from .colour import EXACT, LIMITED_RANGE, matrix_for, matrix_name, to_yuv420
+from .colour import EXACT, LIMITED_RANGE, fill_planes, matrix_for, matrix_name, planes_of
+from .folder import write_image
 from .sound import SoundWriter
 from .source import Clip, Source
+from .yuv import YuvCanvas
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ _FRAGMENTS = {"movflags": "hybrid_fragmented+delay_moov", "frag_duration": "4000
 _CLUSTERS = {"cluster_time_limit": "400"}
 _X264 = {"preset": "veryfast", "crf": "19"}
 _X264_LIVE = {"preset": "ultrafast", "tune": "zerolatency", "crf": "21"}
+_NVENC = {"preset": "p4", "rc": "vbr", "cq": "21", "b": "0", "delay": "0"}
 _VP9 = {"crf": "24", "b": "0", "deadline": "realtime", "cpu-used": "7", "row-mt": "1", "lag-in-frames": "0"}
 _OPAQUE = {
     ".mp4": Encoding("mp4", _FRAGMENTS, "libx264", "yuv420p", _X264),
@@ -54,8 +58,28 @@ def encoding_for(path: Path, alpha: bool = False) -> Encoding:
     choices = _WITH_ALPHA if alpha else _OPAQUE
     if path.suffix.lower() not in choices:
         kind = "a video with transparency" if alpha else "a video"
-        raise OutputError(f"cannot write {path}: the name of {kind} must end in {', '.join(choices)}")
+        raise OutputError(
+            f"cannot write {path}: the name of {kind} must end in {', '.join(choices)}, or in nothing for PNG files"
+        )
     return choices[path.suffix.lower()]
+
+
+def check_video_name(path: Path, alpha: bool) -> None:
+    if path.suffix:
+        encoding_for(path, alpha)
+
+
+def nvenc_opens(width: int, height: int) -> bool:
+    """FFmpeg lists NVENC on every machine, and a card limits sizes and sessions, so only opening it tells."""
+    try:
+        codec = av.CodecContext.create("h264_nvenc", "w")
+        assert isinstance(codec, av.VideoCodecContext)
+        codec.width, codec.height, codec.pix_fmt = width + width % 2, height + height % 2, "yuv420p"
+        codec.time_base, codec.options = Fraction(1, 30), dict(_NVENC)
+        codec.open()
+    except (av.FFmpegError, ValueError):
+        return False
+    return True
 
 
 class VideoWriter:
@@ -68,13 +92,17 @@ class VideoWriter:
         self._reformatter = VideoReformatter()
 
     def _open(self, first: Frame) -> None:
-        source, (height, width, channels) = self._source, first.image.shape
+        source, (height, width, channels) = self._source, first.canvas.shape
         encoding = encoding_for(self._path, alpha=channels == 4)
         options = {**encoding.container_options, "flush_packets": "1", "max_interleave_delta": "500000"}
-        self._container = self._opened.enter_context(av.open(f"file:{self._path}", "w", encoding.container, container_options=options))
+        self._container = self._opened.enter_context(
+            av.open(f"file:{self._path}", "w", encoding.container, container_options=options)
+        )
         live = not isinstance(source, Clip)
-        options = _X264_LIVE if live and encoding.codec == "libx264" else encoding.options
-        self._track = self._container.add_stream(encoding.codec, source.rate.limit_denominator(1001) or 1, dict(options))
+        name, options = encoding.codec, encoding.options
+        if live and name == "libx264":
+            name, options = ("h264_nvenc", _NVENC) if nvenc_opens(width, height) else (name, _X264_LIVE)
+        self._track = self._container.add_stream(name, source.rate.limit_denominator(1001) or 1, dict(options))
         assert isinstance(self._track, av.VideoStream)
         codec = self._codec = self._track.codec_context
         halved = "420" in encoding.pixels  # chroma at half size needs even sides
@@ -92,12 +120,17 @@ class VideoWriter:
         self._stamp = -1
         self._origin = first.time
 
-    def _picture(self, image: np.ndarray) -> av.VideoFrame:
+    def _picture(self, canvas: Canvas) -> av.VideoFrame:
+        if isinstance(canvas, YuvCanvas) and (picture := canvas.encodable(self._matrix)):
+            return picture
+        image = canvas.pixels()
         below, right = self._codec.height - image.shape[0], self._codec.width - image.shape[1]
         if below or right:
             image = cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_REPLICATE)
         if image.shape[2] == 3:
-            return to_yuv420(image, self._matrix)
+            picture = av.VideoFrame(self._codec.width, self._codec.height, "yuv420p")
+            fill_planes(image, self._matrix, planes_of(picture))
+            return picture
         return self._reformatter.reformat(
             av.VideoFrame.from_ndarray(image, "bgra"),
             format=self._codec.pix_fmt,
@@ -111,7 +144,7 @@ class VideoWriter:
             if self._origin is None:
                 self._open(frame)
             assert self._origin is not None
-            picture = self._picture(frame.image)
+            picture = self._picture(frame.canvas)
             self._stamp = max(round((frame.time - self._origin) / self._tick), self._stamp + 1)
             picture.pts, picture.time_base = self._stamp, self._tick
             self._last_index = frame.index
@@ -146,3 +179,24 @@ class VideoWriter:
             with suppress(av.FFmpegError):
                 self._opened.close()
             raise OutputError(f"cannot write {self._path}: {str(error.strerror).lower()}") from error
+
+
+@dataclass(frozen=True)
+class PngWriter:
+    folder: Path
+
+    def write(self, frame: Frame) -> None:
+        write_image(self.folder / f"{frame.index:06d}.png", frame.image)
+
+
+@contextmanager
+def open_writer(path: Path, source: Source) -> Iterator[VideoWriter | PngWriter]:
+    """A name without a suffix is a folder of PNG files."""
+    if path.is_dir() and not any(path.iterdir()):
+        yield PngWriter(path)
+    elif path.suffix:
+        with growing_file(path) as written, closing(VideoWriter(written, source)) as writer:
+            yield writer
+    else:
+        with whole_folder(path) as written:
+            yield PngWriter(written)

@@ -1,0 +1,42 @@
+"""`trackapp doctor`."""
+
+import platform
+import shutil
+from importlib.metadata import distributions
+from importlib.util import find_spec
+
+from trackapp.engine.devices import best_placement
+from trackapp.gui.system import window_obstacle
+from trackapp.video.camera import list_cameras
+from trackapp.video.writer import nvenc_opens
+
+_RIVALS = [
+    ("onnxruntime", "onnxruntime-gpu"),
+    ("opencv-python", "opencv-contrib-python", "opencv-python-headless", "opencv-contrib-python-headless"),
+]
+_SHOWN = {"trackapp", "numpy", "numba", "av", "pyqt6", "cupy-cuda13x", *_RIVALS[0], *_RIVALS[1]}
+
+
+def report() -> None:
+    placement = best_placement()
+    installed = {
+        name: d.version for d in distributions() if (name := (d.name or "").lower().replace("_", "-")) in _SHOWN
+    }
+    facts = {
+        "System": f"{platform.platform()}, Python {platform.python_version()}",
+        "Packages": ", ".join(f"{name} {version}" for name, version in sorted(installed.items())),
+        "Networks": placement.networks.upper(),
+        "Crops, filter, CRF": placement.maths.upper(),
+        "Why the CPU": placement.reason,
+        "Live recording": "NVENC" if nvenc_opens(1280, 720) else "x264, on the CPU",
+        "Cameras": ", ".join(f"{number}: {name}" for number, name in list_cameras().items()) or "none",
+        "Window": window_obstacle() or "can open",
+    }
+    for name, fact in facts.items():
+        if fact:
+            print(f"{name:20}{fact}")
+    if shutil.which("nvidia-smi") and not find_spec("cupy"):
+        print('To use the NVIDIA card, run this in the checkout: pip install ".[gpu]"')
+    for rivals in _RIVALS:
+        if len(both := [name for name in rivals if name in installed]) > 1:
+            print(f"{' and '.join(both)} overwrite each other: uninstall them, and install one")

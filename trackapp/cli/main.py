@@ -1,0 +1,169 @@
+"""The commands and their options. Each imports its work only when it runs, so that --help is quick."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from trackapp.choices import Crf, Device, Effect, Format
+from trackapp.errors import InputError, TrackappError
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+DeviceOption = Annotated[Device, typer.Option(help="Where to compute.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace outputs that exist.")]
+EffectOption = Annotated[Effect | None, typer.Option(help="What to draw in the video.")]
+MaskOption = Annotated[
+    bool | None, typer.Option("--mask/--no-mask", help="Outline each object; effects then follow the outline.")
+]
+Aspect = Annotated[str | None, typer.Option(metavar="W:H", help="The shape of the follow crop, such as 9:16.")]
+Zoom = Annotated[float | None, typer.Option(help="How much closer the follow crop goes than the largest that fits.")]
+CrfOption = Annotated[Crf, typer.Option(help="What refines masks.")]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"trackapp {version('trackapp')}")
+        raise typer.Exit
+
+
+@app.callback(invoke_without_command=True)
+def main(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Follow, outline and record objects in video. With no command, open the window."""
+    if context.invoked_subcommand is None:
+        gui()
+
+
+@app.command()
+def gui(
+    source: Annotated[str | None, typer.Argument(help="A source, or a .track project.")] = None,
+    device: DeviceOption = Device.AUTO,
+) -> None:
+    """Open the window."""
+    from trackapp.gui.app import launch
+
+    launch(source, device)
+
+
+@app.command()
+def demo(device: DeviceOption = Device.AUTO) -> None:
+    """Open the window, and track in the bundled clip."""
+    from trackapp.gui.app import launch
+
+    launch(None, device, demo=True)
+
+
+@app.command()
+def track(
+    source: Annotated[str, typer.Argument(help="A video file, a folder of images, a camera number or a stream URL.")],
+    box: Annotated[
+        list[str] | None, typer.Option(metavar="X,Y,W,H", help="An object's box, in pixels. Repeat it for more.")
+    ] = None,
+    click: Annotated[
+        list[str] | None, typer.Option(metavar="X,Y", help="A point on an object. Repeat it for more.")
+    ] = None,
+    start: Annotated[
+        int, typer.Option(min=0, metavar="FRAME", help="The frame that the boxes and clicks are in, from 0.")
+    ] = 0,
+    mask: MaskOption = None,
+    effect: EffectOption = None,
+    aspect: Aspect = None,
+    zoom: Zoom = None,
+    crf: CrfOption = Crf.DENSE,
+    output: Annotated[Path | None, typer.Option(metavar="VIDEO", help="Write the video, with its effect.")] = None,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a row for each target and frame.")] = None,
+    project: Annotated[
+        Path | None, typer.Option(metavar="FILE.track", help="Write a project, to correct or export later.")
+    ] = None,
+    device: DeviceOption = Device.AUTO,
+    overwrite: Overwrite = False,
+) -> None:
+    """Track objects, with no window. Ctrl-C stops, and keeps what is done."""
+    from .arguments import parse_numbers, restyled
+
+    boxes = [parse_numbers(text, "--box", "X,Y,W,H") for text in box or []]
+    clicks = [(x, y) for x, y in (parse_numbers(text, "--click", "X,Y") for text in click or [])]
+    if not boxes and not clicks:
+        raise InputError("say what to track, with --box X,Y,W,H or --click X,Y")
+    if not (output or csv or project):
+        raise InputError("say what to write, with --output, --csv or --project")
+
+    from trackapp.pipeline.job import Job
+    from trackapp.pipeline.recording import Destinations
+    from trackapp.project.document import Style
+
+    from .track import run_job
+
+    style = restyled(Style(), effect, mask, aspect, zoom)
+    run_job(Job(source, boxes, clicks, Destinations(output, csv, project), style, start, device, crf, overwrite))
+
+
+@app.command()
+def export(
+    project: Annotated[Path, typer.Argument(metavar="FILE.track")],
+    format: Annotated[Format, typer.Option(help="What to write.")],
+    output: Annotated[Path, typer.Option(metavar="PATH", help="A file or, for yolo and masks, a folder.")],
+    mask: MaskOption = None,
+    effect: EffectOption = None,
+    aspect: Aspect = None,
+    zoom: Zoom = None,
+    video: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="Where the project's video is, if it has moved.")
+    ] = None,
+    device: DeviceOption = Device.AUTO,
+    overwrite: Overwrite = False,
+) -> None:
+    """Export a project. The effect and masks are the project's own, unless given."""
+    from .arguments import restyled
+    from .export import run_export
+
+    run_export(
+        project, format, output, lambda style: restyled(style, effect, mask, aspect, zoom), video, device, overwrite
+    )
+
+
+@app.command("eval")
+def evaluate(
+    folder: Annotated[Path, typer.Argument(help="Sequences laid out as in OTB, GOT-10k, VOT or DAVIS.")],
+    output: Annotated[Path, typer.Option(metavar="FOLDER", help="Where the table and the plots go.")] = Path(
+        "trackapp-eval"
+    ),
+    crf: CrfOption = Crf.DENSE,
+    device: DeviceOption = Device.AUTO,
+    overwrite: Overwrite = False,
+) -> None:
+    """Score the tracker on labelled sequences, and draw success and precision plots."""
+    from .evaluate import run_evaluation
+
+    run_evaluation(folder, output, crf, device, overwrite)
+
+
+@app.command()
+def doctor() -> None:
+    """Report what runs where, and what to install."""
+    from .doctor import report
+
+    report()
+
+
+def run() -> None:
+    # Our matrices are tiny, and idle BLAS threads would spin on the cores that the codecs need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="trackapp")
+    except TrackappError as error:
+        sys.exit(f"trackapp: {error}")
+    except MemoryError:
+        sys.exit("trackapp: there is not enough memory for this job")

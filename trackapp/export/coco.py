@@ -1,0 +1,52 @@
+"""COCO JSON, with masks as run lengths."""
+
+import json
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from trackapp.project.document import Document
+from trackapp.project.project import Project
+from trackapp.values import Patch
+
+from .labels import classes, frame_name, labels_at
+
+
+def run_lengths(mask: Patch, width: int, height: int) -> list[int]:
+    """Down each column of the frame in turn, starting with background."""
+    columns, rows = np.nonzero(np.diff(mask.pixels.T, prepend=False, append=False))
+    changes, times = np.unique((columns + mask.x) * height + rows + mask.y, return_counts=True)
+    changes = changes[
+        (times == 1) & (changes < width * height)
+    ]  # a run may go on from one column's foot to the next's head
+    return np.diff(changes, prepend=0, append=width * height).tolist()  # type: ignore[no-any-return]
+
+
+def write_coco(project: Project, document: Document, span: range, path: Path) -> Iterator[int]:
+    """Annotations are written as they come, since their masks may not fit in memory."""
+    (width, height), numbers, frames = project.footage.size, count(1), []
+    categories = [{"id": kind, "name": name, "supercategory": ""} for kind, name in enumerate(classes(document), 1)]
+    with path.open("w", encoding="ascii") as file:
+        file.write(f'{{"info": {{}}, "licenses": [], "categories": {json.dumps(categories)},\n"annotations": [')
+        for index in span:
+            if (labels := labels_at(project, document, index, document.style.masks)) is not None:
+                frames.append(index)
+            for id, kind, box, mask in labels or []:
+                annotation = {
+                    "id": (number := next(numbers)),
+                    "image_id": index + 1,
+                    "category_id": kind + 1,
+                    "track_id": id,
+                    "bbox": [round(value, 2) for value in box],
+                    "area": int(np.count_nonzero(mask.pixels)) if mask else round(box.w * box.h, 2),
+                    "iscrowd": 0,
+                    "segmentation": {"size": [height, width], "counts": run_lengths(mask, width, height)}
+                    if mask
+                    else [],
+                }
+                file.write(("\n" if number == 1 else ",\n") + json.dumps(annotation, separators=(",", ":")))
+            yield 1
+        images = [{"id": i + 1, "file_name": f"{frame_name(i)}.jpg", "width": width, "height": height} for i in frames]
+        file.write(f'],\n"images": {json.dumps(images)}}}\n')

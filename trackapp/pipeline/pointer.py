@@ -1,0 +1,49 @@
+"""What lies under the pointer: the whole object, or a part of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from trackapp.engine.multi_tracker import MultiTracker
+from trackapp.engine.selection import Picker
+from trackapp.values import Box, Estimate, Frame, Patch, Point
+
+
+@dataclass(frozen=True)
+class Hover:
+    frame: Frame
+    point: Point
+    mask: Patch
+    depth: int  # 0 is the whole object, and each step is a smaller part
+
+    def holds(self, frame: Frame, point: Point) -> bool:
+        return frame.index == self.frame.index and bool(self.mask.within(Box(*point, 0.1, 0.1)).pixels.size)
+
+
+class Pointer:
+    """Use it from one thread."""
+
+    def __init__(self, device: str) -> None:
+        self._device = device
+        self._place: tuple[int, Point] | None = None
+
+    @cached_property
+    def _picker(self) -> Picker:
+        return Picker(self._device)
+
+    def hover(self, frame: Frame, point: Point, depth: int) -> Hover:
+        if self._place != (frame.index, point):
+            self._whole, self._levels = self._picker.pick(frame.image, [point]), list[Patch]()
+            self._place = frame.index, point
+        if depth and not self._levels:
+            self._levels = self._picker.levels(frame.image, point, self._whole)[::-1]
+        depth = min(depth, max(len(self._levels) - 1, 0))
+        return Hover(frame, point, self._levels[depth] if depth else self._whole, depth)
+
+    def amended(self, frame: Frame, estimate: Estimate, point: Point, add: bool) -> Patch:
+        """A target's mask, with what lies under the point added or taken away."""
+        mask = estimate.mask
+        if mask is None or not mask.pixels.size:
+            tracker = MultiTracker(True, self._device)
+            id = tracker.add(frame.canvas, estimate.box)
+            mask = tracker.estimates[id].mask
+        return self._picker.pick(frame.image, [point] * add, [point] * (not add), mask)

@@ -1,0 +1,44 @@
+"""A target's shape, with a soft edge."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from trackapp.values import Box, Estimate
+
+
+class Matte(NamedTuple):
+    where: tuple[slice, slice]
+    alpha: np.ndarray  # uint8, 255 on the target
+
+
+def feathered(where: tuple[slice, slice], shape: np.ndarray, feather: int) -> Matte:
+    """The edge of a shape of 0s and 255s fades over `feather` pixels on each side."""
+    return Matte(
+        where, cv2.blur(shape, (2 * feather + 1,) * 2, borderType=cv2.BORDER_REPLICATE) if shape.size else shape
+    )
+
+
+def padded(box: Box, margin: float) -> Box:
+    return Box.around(*box.centre, box.w + 2 * margin, box.h + 2 * margin)
+
+
+def filled(box: Box, where: tuple[slice, slice]) -> np.ndarray:
+    rows, columns = where
+    shape = np.zeros((rows.stop - rows.start, columns.stop - columns.start), np.uint8)
+    shape[box.shifted(-columns.start, -rows.start).pixels(*shape.shape[::-1])] = 255
+    return shape
+
+
+def matte_of(estimate: Estimate, frame_size: tuple[int, int], softness: float) -> Matte:
+    """Its mask if it has one, else its box. `softness` is the feather, in sides of the box."""
+    mask, feather = estimate.mask, max(round(softness * estimate.box.side), 1)
+    where = padded(mask.box if mask else estimate.box, feather + 1).pixels(*frame_size)
+    return feathered(where, mask.seen_in(*where) * np.uint8(255) if mask else filled(estimate.box, where), feather)
+
+
+def blend(under: np.ndarray, over: np.ndarray, alpha: np.ndarray) -> None:
+    """Lay `over` on `under`, in place."""
+    share = alpha.astype(np.float32) * np.float32(1 / 255)
+    under[:] = cv2.blendLinear(over, under, share, 1 - share)

@@ -1,0 +1,92 @@
+"""Draws a target: its box, trail and label, and its mask as a tint with a smooth outline."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from trackapp.canvas import Canvas
+from trackapp.values import Box, Estimate, Patch, State
+
+from .scene import Figure
+
+Colour = tuple[int, int, int]  # BGR
+_SHIFT = 4  # OpenCV takes fractions of a pixel as fixed-point numbers
+_TINT = 0.35
+_LOST = (68, 68, 239)
+
+
+def _bgr(colour: str) -> Colour:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return blue, green, red
+
+
+@cache
+def _font() -> cv2.FontFace:
+    return cv2.FontFace("sans")  # it falls back on OpenCV's Unicode font
+
+
+def _draw_lines(canvas: Canvas, lines: list[np.ndarray], closed: bool, colour: Colour, width: int) -> None:
+    points = np.concatenate(lines)
+    low, high = points.min(0) - width - 2, points.max(0) + width + 2
+    rows, columns = Box(*low, *(high - low)).pixels(*canvas.size)
+    if (part := canvas.edit(rows, columns)).size:
+        fixed = [((line - (columns.start + 0.5, rows.start + 0.5)) * 2**_SHIFT).astype(np.int32) for line in lines]
+        cv2.polylines(part, fixed, closed, colour, width, cv2.LINE_AA, _SHIFT)
+
+
+def _box_lines(box: Box, whole: bool) -> list[np.ndarray]:
+    """All four sides, or only the corners."""
+    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]) * box[2:] + box[:2]
+    if whole:
+        return [corners]
+    ends = corners[:4] + 0.2 * (np.array([corners[[3, 0, 1, 2]], corners[:4], corners[1:]]) - corners[:4])
+    return list(ends.transpose(1, 0, 2))
+
+
+def _draw_mask(canvas: Canvas, mask: Patch, colour: Colour, width: int) -> None:
+    part, inside = canvas.edit(*mask.where), mask.pixels.view(np.uint8)
+    tint = np.column_stack([(1 - _TINT) * np.eye(3), _TINT * np.array(colour)])
+    cv2.copyTo(cv2.transform(part, tint), inside, part)
+    outlines = []
+    for contour in cv2.findContours(inside, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
+        if len(contour) > 6 * width:  # specks would come and go
+            ring = np.pad(contour[:, 0].astype(np.float32), ((2 * width, 2 * width), (0, 0)), "wrap")
+            smooth = cv2.blur(ring, (1, 4 * width + 1))[2 * width : -2 * width : 2 * width]
+            outlines.append(smooth + np.array([mask.x + 0.5, mask.y + 0.5]))
+    if outlines:
+        _draw_lines(canvas, outlines, True, colour, width)
+
+
+def _draw_label(canvas: Canvas, text: str, box: Box, colour: Colour, size: int) -> None:
+    padding, height = size // 3, round(1.4 * size)
+    width = cv2.getTextSize((0, 0), text, (0, 0), _font(), size, 500)[2] + 2 * padding
+    x, y = max(min(round(box.x), canvas.size[0] - width), 0), max(min(round(box.y), canvas.size[1]) - height, 0)
+    part = canvas.edit(*Box(x, y, width, height).pixels(*canvas.size))
+    part[:] = colour
+    ink = (20, 20, 20) if np.dot(colour, (0.114, 0.587, 0.299)) > 135 else (255, 255, 255)
+    cv2.putText(part, text, (padding, round(1.05 * size)), ink, _font(), size, 500)
+
+
+def caption(name: str, estimate: Estimate) -> str:
+    if estimate.state is State.TRACKED:
+        return f"{name}  {estimate.score:.0%}"
+    return f"{name}  {estimate.state}" + (f" {estimate.score:.0%}" if estimate.state is State.UNCERTAIN else "")
+
+
+def draw_overlay(canvas: Canvas, figures: list[Figure]) -> None:
+    width, text_size = max(round(min(canvas.size) / 400), 1), max(round(min(canvas.size) / 45), 11)
+    labels = []
+    for figure in figures:
+        if (estimate := figure.estimate) is None or estimate.state is State.ABSENT:
+            continue
+        colour = _bgr(figure.target.colour) if estimate.state.has_box else _LOST
+        if estimate.mask and estimate.mask.pixels.size:
+            _draw_mask(canvas, estimate.mask, colour, width)
+        if estimate.state.has_box:
+            if len(figure.trail) > 1:
+                _draw_lines(canvas, [figure.trail], False, colour, max(width - 1, 1))
+            _draw_lines(canvas, _box_lines(estimate.box, estimate.state is State.TRACKED), False, colour, width)
+        labels.append((caption(figure.target.name, estimate), estimate.box, colour))
+    for label in labels:
+        _draw_label(canvas, *label, text_size)
