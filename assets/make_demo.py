@@ -1,5 +1,6 @@
 """Draws the demo clip: a balloon that passes behind a lighthouse, and a boat. Run: python assets/make_demo.py"""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import av
@@ -29,7 +30,7 @@ def _scenery() -> np.ndarray:
     return np.clip(image, 0, 255).astype(np.uint8)  # type: ignore[no-any-return]
 
 
-def _shape(sprite: np.ndarray, points: list[tuple[float, float]] | np.ndarray, colour: tuple[int, int, int]) -> None:
+def _shape(sprite: np.ndarray, points: Sequence[tuple[float, float]] | np.ndarray, colour: tuple[int, int, int]) -> None:
     cv2.fillPoly(sprite, [np.array(points, np.int32)], (*colour, 255))
 
 
@@ -93,7 +94,7 @@ def make(path: Path) -> None:
             )
             _place(image, lighthouse, 600 - 220 * t, 235, 1)
             _place(image, boat, 770 - 600 * t, 390 + 55 * t + 4 * np.sin(30 * t), 0.27 + 0.1 * t, 5 * np.sin(24 * t))
-            container.mux(track.encode(av.VideoFrame.from_ndarray(image, "bgr24")))
+            container.mux(track.encode(av.VideoFrame.from_ndarray(np.asarray(image, np.uint8), "bgr24")))
         container.mux(track.encode(None))
 
 

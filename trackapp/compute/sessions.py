@@ -15,8 +15,18 @@ import onnxruntime
 
 from .kernels import Array
 
+Session = onnxruntime.InferenceSession
 
-def open_session(name: str, threads: int, provider: Any = "CPUExecutionProvider") -> onnxruntime.InferenceSession:
+
+@cache
+def prepare_cuda_provider() -> bool:
+    """Whether this build has one. If so, load the CUDA libraries that pip installed for it."""
+    if present := "CUDAExecutionProvider" in onnxruntime.get_available_providers():
+        onnxruntime.preload_dlls()
+    return present
+
+
+def open_session(name: str, threads: int, provider: Any = "CPUExecutionProvider") -> Session:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
@@ -27,7 +37,7 @@ def open_session(name: str, threads: int, provider: Any = "CPUExecutionProvider"
 
 
 @cache
-def cpu_session(name: str, threads: int) -> onnxruntime.InferenceSession:
+def cpu_session(name: str, threads: int) -> Session:
     """Shared by every tracker; sessions are safe to run from several threads."""
     return open_session(name, threads)
 
@@ -40,7 +50,7 @@ class BoundNetwork:
     """Runs a session on arrays in place, wherever they are."""
 
     def __init__(
-        self, session: onnxruntime.InferenceSession, inputs: Sequence[Array], xp: ModuleType, device: str
+        self, session: Session, inputs: Sequence[Array], xp: ModuleType, device: str
     ) -> None:
         self._session, self._inputs = session, inputs  # the binding holds only addresses
         self.learned = {name: float(value) for name, value in session.get_modelmeta().custom_metadata_map.items()}

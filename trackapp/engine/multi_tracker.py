@@ -25,7 +25,8 @@ class MultiTracker:
         self, mask: bool = False, device: str = "auto", threads: int | None = None, crf: str = Crf.DENSE
     ) -> None:
         self._backend = open_backend(device, threads)
-        self._boxes = BoxTracker(self._backend, Settings())
+        with self._backend.working():
+            self._boxes = BoxTracker(self._backend, Settings())
         self._outliner = Outliner(self._backend, MaskSettings(as_choice(crf, Crf)))
         self._targets: dict[int, Target] = {}
         self._last_id = 0

@@ -63,6 +63,7 @@ STAGES: dict[str, tuple[Callable[[Backend], np.ndarray], float]] = {
 
 def check_parity(backend: Backend, reference: Backend) -> None:
     for name, (stage, tolerance) in STAGES.items():
-        difference = np.abs(stage(backend) - stage(reference)).max()
+        with backend.working():
+            difference = np.abs(stage(backend) - stage(reference)).max()
         if not difference <= tolerance:
             raise DeviceError(f"{name} on the GPU differs from the CPU's by {difference:.3g}")

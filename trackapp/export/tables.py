@@ -92,7 +92,8 @@ def write_mot(project: Project, document: Document, span: range, path: Path) -> 
                     at.tolist(), rows["box"][at].tolist(), rows["score"][at].tolist(), strict=True
                 ):
                     # MOT's tools ignore a line whose confidence is 0.
-                    line = f"{block[offset] + 1},{id},{x + 1:.2f},{y + 1:.2f},{w:.2f},{h:.2f},{max(score, 0.001):.3f},-1,-1,-1\n"
+                    place = f"{x + 1:.2f},{y + 1:.2f},{w:.2f},{h:.2f}"
+                    line = f"{block[offset] + 1},{id},{place},{max(score, 0.001):.3f},-1,-1,-1\n"
                     lines.append((offset, id, line))
             file.writelines(line for _, _, line in sorted(lines))
             yield len(block)

@@ -129,9 +129,8 @@ class Commands:
             return model.selected
 
         def on_keyframe() -> bool:
-            results = (
-                model.document.targets[model.selected].results if model.selected in model.document.targets else None
-            )
+            target = model.document.targets.get(model.selected or 0)
+            results = target.results if target else None
             return bool(results and model.clip and results[model.clip.index]["key"] and len(results.keyframes) > 1)
 
         self.undo = on_clip(

@@ -21,5 +21,5 @@ def hint(model: Model) -> str:
     if model.selected and clip and not all(t.results[clip.span.stop - 1]["state"] for t in targets.values()):
         return "Space plays and tracks; T tracks at full speed. Shift-click adds a part; right-click removes one."
     if model.selected:
-        return "Drag the box to correct it, or Ctrl-click the right object. Shift-click adds a part; right-click removes one."
+        return "Drag the box, or Ctrl-click the right object. Shift-click adds a part; right-click removes one."
     return "Click a target to correct it, or another object to add it."

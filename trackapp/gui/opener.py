@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from trackapp.pipeline.session import Session
     from trackapp.video.camera import CameraChoice
 
-_FILES = "Videos and projects (*.mp4 *.mov *.m4v *.mkv *.webm *.avi *.ts *.mts *.m2ts *.mpg *.mxf *.wmv *.gif *.track);;All files (*)"
+_PATTERNS = "*.mp4 *.mov *.m4v *.mkv *.webm *.avi *.ts *.mts *.m2ts *.mpg *.mxf *.wmv *.gif *.track"
+_FILES = f"Videos and projects ({_PATTERNS});;All files (*)"
 
 
 class Opener(QObject):
@@ -42,7 +43,7 @@ class Opener(QObject):
         self.stream = make_action(window, "Stream…", "Ctrl+U", "access-point", self._ask_url)
         self.demo = make_action(window, "Try the demo", "", "play-circle-outline", self.open_demo)
         self.again = make_action(
-            window, "Reconnect or reload", "F5", "refresh", lambda: self._source and self.open(self._source)
+            window, "Reconnect or reload", "F5", "refresh", self._reopen
         )
 
     def load_engine(self) -> None:
@@ -87,6 +88,10 @@ class Opener(QObject):
                     self._ask("Locate the project's video", lambda path: self.open(source, Path(path)))
 
         self.background.run(work, opened, failed)
+
+    def _reopen(self) -> None:
+        if self._source:
+            self.open(self._source)
 
     def open_demo(self) -> None:
         def start(session: "Session") -> None:

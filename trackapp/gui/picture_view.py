@@ -94,7 +94,7 @@ class PictureView(QWidget):
             painter.fillPath(outside, QColor(0, 0, 0, 170))
 
     def _paint_hover(self, painter: QPainter, mask: Patch) -> None:
-        document, receiver = self.model.document, self.model.receiver
+        document, receiver = self.model.document, self.model.receiver or 0
         tint = QColor(
             document.targets[receiver].colour if receiver in document.targets else colour_for(document.next_id)
         )

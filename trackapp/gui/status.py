@@ -19,7 +19,7 @@ class Status(QStatusBar):
         )
         self._bar.setFixedWidth(180)
         self._bar.setTextVisible(False)
-        self.cancel = button("Cancel", lambda: model.clip and model.clip.tasks.cancel())
+        self.cancel = button("Cancel", lambda: model.clip.tasks.cancel() if model.clip else None)
         self.cancel.setStyleSheet("padding: 1px 10px")
         self._progress = group(row(self._task, self._bar, self.cancel))
         self.setSizeGripEnabled(False)

@@ -17,7 +17,7 @@ APPEARANCE_GRID = 4
 APPEARANCE_SHAPE = (2, APPEARANCE_GRID**2, KEY_CHANNELS)
 
 _CLICK_SIGMA = 4.0
-Points = Sequence[Sequence[float]] | np.ndarray
+Points = Sequence[Sequence[float] | np.ndarray] | np.ndarray
 
 
 def draw_hints(

@@ -55,12 +55,13 @@ def _insert(key: Scalar, table: Array, overflow: Array) -> Scalar:
     probes = 0
     while table[slot] != key:
         held = atomic_cas(table, slot, _EMPTY, key)
-        if held != _EMPTY and held != key:
-            slot = (slot + _NEXT) & np.uint64(table.size - 1)
-            probes += 1
-            if probes > _MOST_PROBES or overflow[0] != 0:
-                overflow[0] = 1
-                return np.uint32(0)
+        if held == _EMPTY or held == key:  # noqa: SIM109
+            return np.uint32(slot)
+        slot = (slot + _NEXT) & np.uint64(table.size - 1)
+        probes += 1
+        if probes > _MOST_PROBES or overflow[0] != 0:
+            overflow[0] = 1
+            return np.uint32(0)
     return np.uint32(slot)
 
 
@@ -128,7 +129,7 @@ def number(slot: Scalar, table: Array, count: Array, vertex_in: Array, key_of: A
     """Number the vertices from 1. Vertex 0 stands for every absent neighbour, and holds 0."""
     if table[slot] != _EMPTY:
         vertex = atomic_add(count, 0, np.int32(1)) + 1
-        vertex_in[slot] = vertex
+        vertex_in[slot] = np.uint32(vertex)
         key_of[vertex] = table[slot]
 
 
@@ -147,7 +148,7 @@ def link(vertex: Scalar, key_of: Array, table: Array, vertex_in: Array, steps: A
                 slot = (slot + _NEXT) & np.uint64(table.size - 1)
             if table[slot] == key:
                 neighbours[axis, vertex, 0] = vertex_in[slot]
-                neighbours[axis, vertex_in[slot], 1] = vertex
+                neighbours[axis, vertex_in[slot], 1] = np.uint32(vertex)
 
 
 @kernel

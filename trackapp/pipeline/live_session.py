@@ -46,7 +46,11 @@ class LiveSession(Session):
         self.redraw()
 
     def redraw(self) -> None:
-        self._painter.replace(lambda: self._shown and self._paint(*self._shown, self.document))
+        self._painter.replace(self._repaint)
+
+    def _repaint(self) -> None:
+        if self._shown:
+            self._paint(*self._shown, self.document)
 
     def hold(self) -> None:
         self._missed = []

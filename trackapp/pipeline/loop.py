@@ -15,7 +15,7 @@ Tracked = tuple[Frame, Estimates]
 
 
 class Feed:
-    """Decodes a source ahead, and closes it at the end. It gives a clip's frames singly, and all live ones that wait."""
+    """Decodes a source ahead, and closes it at the end. A clip's frames come singly, and live ones in batches."""
 
     def __init__(self, source: Clip | LiveSource, start: int = 0) -> None:
         self._source = source

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterator
 from contextlib import closing
+from itertools import pairwise
 
 import numpy as np
 
@@ -115,7 +116,7 @@ def retracking(
     results = target.results if target else Results()
     span = neighbours(results, index, min(len(clip), len(project.times)))
     keys = [int(key) for key in results.keyframes if key in span]
-    pairs = [(first, last) for first, last in zip(keys, keys[1:], strict=False) if last - first > 1]
+    pairs = [(first, last) for first, last in pairwise(keys) if last - first > 1]
     ends = [range(keys[0], span.start - 1, -1), range(keys[-1], span.stop)] if keys else []
     ends = [frames for frames in ends if len(frames) > 1]
 

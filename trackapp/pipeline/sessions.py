@@ -56,7 +56,8 @@ def open_session(source: str | CameraChoice, device: str, home: Path | None, vid
             session = ClipSession(project, opened.enter_context(project.open_video(video)), device)
             opened.pop_all()
             return session
-        frames = opened.enter_context(open_source(source))
+        frames = open_source(source)
+        opened.callback(frames.close)
         session = (
             _scratch_session(frames, device, home) if isinstance(frames, Clip) else LiveSession(frames, device, _STYLE)
         )

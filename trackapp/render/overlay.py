@@ -70,12 +70,12 @@ def _draw_label(canvas: Canvas, text: str, box: Box, colour: Colour, size: int) 
 
 def caption(name: str, estimate: Estimate) -> str:
     if estimate.state is State.TRACKED:
-        return f"{name}  {estimate.score:.0%}"
-    return f"{name}  {estimate.state}" + (f" {estimate.score:.0%}" if estimate.state is State.UNCERTAIN else "")
+        return f"{name} · {estimate.score:.0%}"
+    return f"{name} · {estimate.state}" + (f" {estimate.score:.0%}" if estimate.state is State.UNCERTAIN else "")
 
 
 def draw_overlay(canvas: Canvas, figures: list[Figure]) -> None:
-    width, text_size = max(round(min(canvas.size) / 400), 1), max(round(min(canvas.size) / 45), 11)
+    width, text_size = max(round(min(canvas.size) / 330), 1), max(round(min(canvas.size) / 45), 11)
     labels = []
     for figure in figures:
         if (estimate := figure.estimate) is None or estimate.state is State.ABSENT:

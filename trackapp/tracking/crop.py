@@ -46,7 +46,7 @@ def sample(i: Scalar, image: Array, taps: Array, shares: Array, crops: Array) ->
 
 
 class Cropper:
-    """Fills `crops`, (count, 3, size, size) floats from 0 to 255, in a time that does not depend on the frame's size."""
+    """Fills `crops`, (count, 3, size, size) floats from 0 to 255, in the same time for any size of frame."""
 
     def __init__(self, backend: Backend, count: int, size: int) -> None:
         self._backend, xp = backend, backend.xp

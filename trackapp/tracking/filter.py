@@ -45,15 +45,18 @@ def find_error(i: Scalar, lessons: Array, response: Array, error: Array) -> None
 
 
 @kernel
-def solve(i: Scalar, lessons: Array, slots: Array, spectra: Array, error: Array, first: Array, filters: Array) -> None:
-    """Take a step towards the solution, and forget a little of what was learned since the first frame."""
+def solve(i: Scalar, lessons: Array, slots: Array, spectra: Array, parts: Array, error: Array, first: Array, filters: Array) -> None:
+    """Take a step towards the solution, and forget a little of what was learned since the first frame.
+
+    `parts` is `spectra` seen as floats, since CuPy's kernels cannot take a complex number apart.
+    """
     look, frequency = i // spectra.shape[2], i % spectra.shape[2]
     if lessons[look, STEP] > _ZERO:
         slot = slots[look]
         energy = lessons[look, RIDGE]
         for channel in range(spectra.shape[1]):
-            x = spectra[look, channel, frequency]
-            energy += np.real(x * np.conj(x))
+            real, imaginary = parts[look, channel, 2 * frequency], parts[look, channel, 2 * frequency + 1]
+            energy += real * real + imaginary * imaginary
         dual = error[look, frequency] * (lessons[look, STEP] / energy)
         for channel in range(spectra.shape[1]):
             old = filters[slot, channel, frequency]
@@ -73,6 +76,7 @@ class FilterStep:
             self._spectra.reshape(count, channels, -1),
             self._summed.reshape(count, -1),
         )
+        self._parts = self._flat_spectra.view(np.float32)
         self._error = xp.zeros((count, side, side), np.float32)
         self._scale = np.float32(1 / side**2)
         self.response = xp.zeros((count, side, side), np.float32)
@@ -89,4 +93,4 @@ class FilterStep:
         backend, summed = self._backend, self._flat_summed
         backend.launch(find_error, self._error.size, self._lessons, self.response, self._error)
         backend.rfft2(self._error, self._summed)
-        backend.launch(solve, summed.size, self._lessons, self._slots, self._flat_spectra, summed, first, filters)
+        backend.launch(solve, summed.size, self._lessons, self._slots, self._flat_spectra, self._parts, summed, first, filters)

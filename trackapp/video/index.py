@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 
 import av
@@ -64,7 +64,7 @@ def _decoded_index(path: Path, keys: list[tuple[int, int]]) -> FrameIndex:
         step = max(round(1 / (frame_rate(track) * (track.time_base or 1))), 1)
         seekable = container.format.name not in ("avi", "asf")
     stamps = [found[0] or 0] if found else []
-    for before, stamp in zip(found, found[1:], strict=False):
+    for before, stamp in pairwise(found):
         sound = before is not None and stamp is not None and stamp > before
         stamps.append(stamps[-1] + (stamp - before if sound else step))  # type: ignore[operator]
     counted = stamps != found or not seekable

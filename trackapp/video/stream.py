@@ -28,7 +28,7 @@ def is_url(text: str) -> bool:
 
 
 def without_secrets(url: str) -> str:
-    """Only the scheme, host and port. Cameras also put passwords in the path and the query, and leave them unescaped."""
+    """Only the scheme, host and port. Cameras also put passwords, unescaped, in the path and the query."""
     scheme, _, rest = url.partition("://")
     before_query = rest.partition("?")[0]
     if "=" in rest.rpartition("@")[0]:  # this @ may lie inside a password that is a parameter's value

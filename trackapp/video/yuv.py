@@ -1,6 +1,7 @@
 """Frames that stay in the codec's YUV, except for the tiles that the tracker reads or an effect draws on."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import av
 import numpy as np
@@ -16,7 +17,7 @@ Area = tuple[slice, slice]
 def _rectangles(tiles: np.ndarray, top: int = 0, left: int = 0) -> Iterator[Area]:
     """Pixel areas that cover exactly the true tiles, the first of which is tile `top`, `left` of the frame."""
     breaks = [0, *(np.flatnonzero((tiles[1:] != tiles[:-1]).any(1)) + 1).tolist(), len(tiles)]
-    for start, stop in zip(breaks, breaks[1:], strict=False):
+    for start, stop in pairwise(breaks):
         rows = slice((top + start) * _TILE, (top + stop) * _TILE)
         edges = np.flatnonzero(np.diff(tiles[start], prepend=False, append=False))
         for first, last in ((edges + left) * _TILE).reshape(-1, 2).tolist():

@@ -1,0 +1,120 @@
+"""The back end on CuPy. All of its work goes onto one stream, which waits only when something is downloaded."""
+
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import ModuleType
+from typing import Any
+
+import cupy
+import numpy as np
+from cupy.cuda import cufft
+from cupyx.scipy.fft import get_fft_plan
+
+from trackapp.compute.backend import Network
+from trackapp.compute.kernels import Array, Kernel
+from trackapp.compute.sessions import BoundNetwork, Session
+from trackapp.errors import DeviceError
+
+from .blur import blur_axis
+from .kernels import compiled
+from .networks import HostNetwork, cuda_session
+
+_BLOCK = 128
+_LIBRARIES = ("cupy", "onnxruntime")
+
+
+def _covers(outer: slice, inner: slice) -> bool:
+    return bool(outer.start <= inner.start and inner.stop <= outer.stop)
+
+
+class CudaBackend:
+    name = "cuda"
+    xp: ModuleType = cupy
+
+    def __init__(self, threads: int, gpu_networks: bool) -> None:
+        self._threads, self._gpu_networks = threads, gpu_networks
+        # A pool files its blocks by stream, so a shared one would hoard those of every back end that has gone.
+        self._stream, self._pool = cupy.cuda.Stream(non_blocking=True), cupy.cuda.MemoryPool()
+        self._plans: dict[tuple[tuple[int, ...], str], Any] = {}  # CuPy's own cache could free one that a graph uses
+        self._sessions: dict[str, Session] = {}
+        self._staged: tuple[weakref.ref[np.ndarray], slice, slice, Array] | None = None
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        try:
+            with self._stream, cupy.cuda.using_allocator(self._pool.malloc):
+                yield
+        except cupy.cuda.memory.OutOfMemoryError as error:
+            raise DeviceError("the GPU is out of memory: close other programs that use it, or use the CPU") from error
+        except Exception as error:
+            if not type(error).__module__.startswith(_LIBRARIES):
+                raise
+            raise DeviceError(f"the GPU failed, so use the CPU: {' '.join(str(error).split())[:200]}") from error
+
+    def upload(self, host: np.ndarray) -> Array:
+        array = cupy.empty(host.shape, host.dtype)
+        self.write(array, host)
+        return array
+
+    def write(self, array: Array, host: np.ndarray) -> None:
+        array.set(np.ascontiguousarray(host))  # CUDA has taken its copy of pageable memory when this returns
+
+    def download(self, array: Array) -> np.ndarray:
+        return array.get()  # type: ignore[no-any-return]
+
+    def stage(self, image: np.ndarray, rows: slice, columns: slice) -> tuple[Array, int, int]:
+        """The mask and its CRF nearly always lie within what the tracker has already sent up."""
+        staged = self._staged
+        if not (staged and staged[0]() is image and _covers(staged[1], rows) and _covers(staged[2], columns)):
+            staged = self._staged = weakref.ref(image), rows, columns, self.upload(image[rows, columns])
+        return staged[3], staged[2].start, staged[1].start
+
+    def launch(self, kernel: Kernel, count: int, *arguments: object) -> None:
+        if count:
+            compiled(kernel)((-(-count // _BLOCK),), (_BLOCK,), (np.int32(count), *arguments))
+
+    def _plan(self, given: Array, planes: Array, kind: str) -> Any:
+        if (key := (planes.shape, kind)) not in self._plans:
+            self._plans[key] = get_fft_plan(given, planes.shape[-2:], (-2, -1), kind)
+        return self._plans[key]
+
+    def rfft2(self, planes: Array, spectra: Array) -> None:
+        self._plan(planes, planes, "R2C").fft(planes, spectra, cufft.CUFFT_FORWARD)
+
+    def irfft2(self, spectra: Array, planes: Array) -> None:
+        self._plan(spectra, planes, "C2R").fft(spectra, planes, cufft.CUFFT_INVERSE)
+
+    def blur(self, planes: Array, taps: Array) -> Array:
+        (height, width), values = planes.shape[1:], planes.ravel()
+        for length, stride in ((width, 1), (height, width)):
+            blurred = cupy.empty_like(values)
+            self.launch(blur_axis, values.size, values, taps, np.int32(length), np.int32(stride), blurred)
+            values = blurred
+        return values.reshape(planes.shape)
+
+    def network(self, name: str, *inputs: Array) -> Network:
+        if not self._gpu_networks:
+            return HostNetwork(self, name, self._threads, inputs)
+        if name not in self._sessions:
+            self._sessions[name] = cuda_session(name, self._stream.ptr)
+        return BoundNetwork(self._sessions[name], inputs, cupy, "cuda")
+
+    def repeatable(self, work: Callable[[], None]) -> Callable[[], None]:
+        """The first call runs as usual, which compiles kernels and makes plans, and then captures a graph."""
+        graph = None
+
+        def repeat() -> None:
+            nonlocal graph
+            if graph is not None:
+                graph.launch(self._stream)
+                return
+            work()
+            self._stream.begin_capture()
+            try:
+                work()
+            finally:
+                captured = self._stream.end_capture()
+            graph = captured
+
+        return repeat

@@ -1,0 +1,105 @@
+import json
+
+import av
+import cv2
+import numpy as np
+import pytest
+import supervision
+from hypothesis import given
+from hypothesis.extra.numpy import array_shapes, arrays
+from PIL import Image
+from pycocotools import mask as coco_mask
+from pycocotools.coco import COCO
+
+from tests.support.commands import box_of, read_rows, succeed, trackapp
+from tests.support.footage import decoded, difference, film
+from tests.support.projects import true_project
+from tests.support.scenes import iou, vanishing
+from trackapp.export.coco import run_lengths
+from trackapp.values import Patch
+
+
+@pytest.fixture
+def export(play, tmp_path):
+    def run(format, name, *options, names=("<b>猫</b>", "../x"), masks=True, play=play):
+        with true_project(play, tmp_path / "p.track", masks) as project:
+            for id, text in zip(project.document.targets, names, strict=False):
+                project.edit(lambda document, id=id, text=text: document.with_target(id, name=text))
+        succeed("export", tmp_path / "p.track", "--format", format, "--output", tmp_path / name, *options)
+        assert {path.name for path in tmp_path.iterdir()} - {play.path.name} == {"p.track", name}
+        return tmp_path / name
+
+    return run
+
+
+def test_csv_has_a_row_for_each_target_and_frame_and_no_formula(export, play):
+    rows = read_rows(export("csv", "out.csv", names=("=1+1", '猫, "a"')))
+    assert list(rows[0])[:9] == ["frame", "time", "target", "x", "y", "w", "h", "score", "state"]
+    assert [row["target"] for row in rows] == ["'=1+1", '猫, "a"'] * 60
+    assert (rows[21]["frame"], float(rows[21]["time"]), box_of(rows[21])) == ("10", 0.333333, list(play.box(10, 1)))
+
+
+def test_mot_counts_from_one(export, play):
+    table = np.loadtxt(export("mot", "gt.txt"), delimiter=",")
+    assert table.shape == (120, 10)
+    assert table[1, :6].tolist() == [1, 2, *play.box(0, 1).shifted(1, 1)]
+
+
+def test_coco_loads_in_pycocotools_and_supervision(export, play):
+    folder = export("coco", "set")
+    coco = COCO(folder / "annotations.json")
+    assert [category["name"] for category in coco.loadCats(coco.getCatIds())] == ["<b>猫</b>", "../x"]
+    for actor, annotation in enumerate(coco.imgToAnns[11]):
+        assert np.array_equal(coco.annToMask(annotation), play.mask(10, actor))
+        assert annotation["bbox"] == coco_mask.toBbox(coco.annToRLE(annotation)).tolist()
+    dataset = supervision.DetectionDataset.from_coco(str(folder / "images"), str(folder / "annotations.json"), force_masks=True)
+    _, image, detections = dataset[10]
+    assert len(dataset) == 60 and difference(image, play.frame(10)) < 3
+    assert np.array_equal(detections.mask[1], play.mask(10, 1))
+
+
+@given(arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=7)))
+def test_run_lengths_match_pycocotools(mask):
+    height, width = mask.shape
+    ours = coco_mask.frPyObjects({"size": [height, width], "counts": run_lengths(Patch.of(mask), width, height)}, height, width)
+    assert ours == coco_mask.encode(np.asfortranarray(mask, np.uint8))
+
+
+def test_yolo_loads_in_supervision(export, play):
+    folder = export("yolo", "set", masks=False)
+    dataset = supervision.DetectionDataset.from_yolo(*(str(folder / name) for name in ("images", "labels", "data.yaml")))
+    assert dataset.classes == ["<b>猫</b>", "../x"] and len(dataset) == 60
+    detections, (x, y, w, h) = dataset.annotations[str(folder / "images" / "000007.jpg")], play.box(7, 1)
+    np.testing.assert_allclose(detections.xyxy[detections.class_id == 1], [[x, y, x + w, y + h]], atol=0.01)
+
+
+def test_frames_with_a_lost_target_are_not_offered_for_training(export, tmp_path):
+    labels = json.loads(export("coco", "set.json", play=film(vanishing(), tmp_path / "v.mp4")).read_text())
+    assert [image["id"] - 1 for image in labels["images"]] == [*range(20), *range(40, 60)]
+
+
+@pytest.mark.parametrize("masks", [True, False], ids=["stored", "made for the export"])
+def test_masks_are_paletted_pngs(export, play, masks):
+    with Image.open(export("masks", "masks", masks=masks) / "00030.png") as image:
+        assert image.mode == "P" and image.getpalette()[:9] == [0, 0, 0, 128, 0, 0, 0, 128, 0]
+        assert all(iou(np.asarray(image) == actor + 1, play.mask(30, actor)) > 0.85 for actor in (0, 1))
+
+
+@pytest.mark.parametrize("name", ["cut.mov", "cut.webm", "cut"])
+def test_a_cut_out_keeps_its_alpha(export, play, name):
+    path = export("video", name, "--effect=cutout")
+    if name == "cut.webm":  # FFmpeg's own VP9 decoder drops alpha
+        with av.open(path) as container:
+            picture = av.CodecContext.create("libvpx-vp9", "r").decode(next(container.demux(video=0)))[0].to_ndarray(format="bgra")
+    else:
+        picture = decoded(path, "bgra")[0][1] if path.suffix else cv2.imread(str(path / "000000.png"), cv2.IMREAD_UNCHANGED)
+    assert iou(picture[..., 3] > 127, play.mask(0) | play.mask(0, 1)) > 0.95
+    assert difference(picture[..., :3][play.mask(0)], play.frame(0)[play.mask(0)]) < 12
+
+
+def test_an_export_replaces_neither_its_inputs_nor_a_strangers_files(export, play, tmp_path):
+    folder = export("yolo", "set")
+    (folder / "notes.txt").write_text("mine")
+    for format, output in (("yolo", folder), ("video", play.path), ("csv", tmp_path / "p.track"), ("masks", tmp_path)):
+        assert trackapp("export", tmp_path / "p.track", "--format", format, "--output", output, "--overwrite").failed
+    assert (folder / "notes.txt").exists() and len(decoded(play.path)) == 60

@@ -1,0 +1,107 @@
+# ruff: noqa: E402
+import cv2
+import numpy as np
+import pytest
+
+torch = pytest.importorskip("torch", reason="the train extra is not installed")
+
+from models.training import __main__ as command
+from models.training import loop
+from models.training.crf_layer import CrfLayer
+from models.training.filter_layer import SolveFilter
+from models.training.mask_net import SKIP_NAMES, MaskNet
+from models.training.tracker_net import TrackerNet
+from models.training.trunk import load_weights
+from tests.support.scenes import two_objects
+from trackapp.compute.cpu import CpuBackend
+from trackapp.compute.sessions import Session
+from trackapp.masks.crf import CrfSettings, mean_field, potts
+from trackapp.masks.settings import CRF_ITERATIONS
+
+
+def dense_solution(features, label, ridge):
+    """The same regression, with every circular shift written out, for autograd to differentiate."""
+    height, width = label.shape[-2:]
+    rows = torch.stack([features.roll((-y, -x), (2, 3)).flatten() for y in range(height) for x in range(width)])
+    normal = rows.T @ rows / len(rows) + ridge * torch.eye(rows.shape[1])
+    return torch.linalg.solve(normal, rows.T @ label.flatten() / len(rows)).view_as(features)
+
+
+@pytest.mark.parametrize("shape", [(3, 4, 6), (2, 5, 5), (1, 3, 4)])
+def test_the_filter_and_its_backward_pass_match_autograd(shape):
+    torch.manual_seed(0)
+    given = torch.randn(1, *shape), torch.randn(1, 1, *shape[1:]), torch.tensor(0.3)
+    inputs, upstream = [x.double().requires_grad_() for x in given], torch.randn(1, *shape).double()
+    ours, expected = SolveFilter.apply(*inputs), dense_solution(*inputs)
+    torch.testing.assert_close(ours, expected)
+    torch.testing.assert_close(torch.autograd.grad(ours, inputs, upstream), torch.autograd.grad(expected, inputs, upstream))
+
+
+def test_the_unrolled_crf_is_the_products_and_teaches_every_setting():
+    torch.manual_seed(0)
+    layer, image = CrfLayer(), two_objects().frame(0)[20:100, 30:110].copy()
+    logits = torch.randn(1, 1, 80, 80, requires_grad=True)
+    refined = layer(logits, image[None])
+    settings = {name: value for name, value in layer.learned().items() if not name.endswith("cost")}
+    expected = mean_field(CpuBackend(), image, logits[0].detach().numpy(), potts(2), CrfSettings(CRF_ITERATIONS, **settings))
+    np.testing.assert_allclose(refined[0].detach(), expected, atol=1e-3)
+    refined.square().mean().backward()
+    assert all(parameter.grad.abs().sum() > 0 for parameter in (logits, *layer.parameters()))
+
+
+@pytest.fixture(scope="module")
+def weights():
+    try:
+        return load_weights(None)
+    except OSError:
+        pytest.skip("the trunk's weights cannot be downloaded")
+
+
+@pytest.fixture
+def train(tmp_path, weights, monkeypatch):
+    play = two_objects()
+    for index in range(0, 60, 10):
+        cv2.imwrite(str(tmp_path / f"{index}.jpg"), play.frame(index))
+        cv2.imwrite(str(tmp_path / f"{index}.png"), (play.mask(index) + 2 * play.mask(index, 1)).astype(np.uint8))
+    monkeypatch.setattr(command, "load_weights", lambda path: weights)
+
+    def run(network, folder):
+        command.main([network, str(tmp_path), "--output", str(tmp_path / folder), "--steps=3", "--threads=1"])
+        return tmp_path / folder
+
+    return run
+
+
+def agree(path, inputs, expected):
+    outputs = Session(path, providers=["CPUExecutionProvider"]).run(None, {name: x.numpy() for name, x in inputs.items()})
+    for output, wanted in zip(outputs, expected, strict=False):
+        np.testing.assert_allclose(output, wanted, atol=2e-3, rtol=2e-3)
+
+
+def test_the_exported_tracker_matches_pytorch(train, weights):
+    folder, net = train("tracker", "run"), TrackerNet(weights).eval().requires_grad_(False)
+    net.load_state_dict(torch.load(folder / "tracker.pt")["net"])
+    crops = 255 * torch.rand(3, 3, 144, 144)
+    agree(folder / "backbone.onnx", {"crops": crops}, features := net.backbone(crops))
+    inputs = {"features": features[0], "template": features[0].flatten(2)[..., :49], "aspect": torch.randn(3, 1)}
+    agree(folder / "head.onnx", inputs, [net.head(*inputs.values())])
+
+
+def test_the_exported_masks_match_pytorch(train, weights):
+    folder, net = train("masks", "run"), MaskNet(weights).eval().requires_grad_(False)
+    saved = torch.load(folder / "masks_crf.pt")["net"]
+    net.load_state_dict({name.removeprefix("net."): x for name, x in saved.items() if name.startswith("net.")})
+    crops = 255 * torch.rand(1, 3, 160, 160)
+    agree(folder / "mask_encoder.onnx", {"crops": crops}, skips := net.encoder(crops))
+    inputs = dict(zip(SKIP_NAMES, skips, strict=True), hints=torch.rand(1, 4, 40, 40), remembered=torch.rand(1, 2, 16, 32))
+    agree(folder / "mask_decoder.onnx", inputs, net.decoder(*inputs.values()))
+
+
+def test_an_interrupted_run_ends_like_a_whole_one(train, monkeypatch):
+    whole = torch.load(train("tracker", "whole") / "tracker.pt")["net"]
+    batches = iter([command.tracker_batch] * 2)
+    with monkeypatch.context() as patch, pytest.raises(StopIteration):
+        patch.setattr(loop, "_CHECKPOINT_EVERY", 1)
+        patch.setattr(command, "tracker_batch", lambda *arguments: next(batches)(*arguments))
+        train("tracker", "resumed")
+    torch.testing.assert_close(torch.load(train("tracker", "resumed") / "tracker.pt")["net"], whole)

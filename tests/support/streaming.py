@@ -1,0 +1,61 @@
+"""A camera on the network: MPEG-TS over HTTP on loopback, in real time."""
+
+import time
+from fractions import Fraction
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Event, Thread
+
+import av
+
+
+class Broadcast(ThreadingHTTPServer):
+    """It plays `play` forwards and backwards, for `frames` frames. `sent` holds when each one left."""
+
+    def __init__(self, play, frames=10**9, rate=30):
+        super().__init__(("127.0.0.1", 0), _Viewer)
+        self.pictures = [av.VideoFrame.from_ndarray(play.frame(i), "bgr24").reformat(format="yuv420p") for i in range(play.length)]
+        self.play, self.frames, self.rate = play, frames, rate
+        self.sent, self.connections, self.stalled, self.closed = [], 0, Event(), Event()
+        self.url = f"http://127.0.0.1:{self.server_port}/live.ts"
+        Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+
+    def moment(self, index):
+        """The frame of the play that a frame of the stream shows."""
+        last = self.play.length - 1
+        return last - abs(index % (2 * last) - last)
+
+    def __exit__(self, *exception):
+        self.closed.set()
+        self.shutdown()
+        self.server_close()
+
+
+class _Viewer(BaseHTTPRequestHandler):
+    def do_GET(self):
+        server = self.server
+        server.connections += 1
+        self.send_response(200)
+        self.end_headers()
+        options = {"flush_packets": "1", "omit_video_pes_length": "0"}
+        try:
+            with av.open(self.wfile, "w", "mpegts", container_options=options) as container:
+                self._stream(container)
+        except (OSError, av.FFmpegError):
+            pass  # the viewer left
+
+    def _stream(self, container):
+        server, began = self.server, time.perf_counter()
+        track = container.add_stream("libx264", server.rate, {"preset": "ultrafast", "tune": "zerolatency", "crf": "18"})
+        track.width, track.height = server.play.size
+        for index in range(server.frames):
+            picture = server.pictures[server.moment(index)]
+            picture.pts, picture.time_base = index, Fraction(1, server.rate)
+            packets = track.encode(picture)
+            while server.closed.wait(began + index / server.rate - time.perf_counter()) or server.stalled.is_set():
+                if server.closed.wait(0.02):
+                    return
+            server.sent.append(time.perf_counter())
+            container.mux(packets)
+
+    def log_message(self, *arguments):
+        pass
