@@ -8,6 +8,7 @@ from trackapp.canvas import Canvas
 from trackapp.choices import Effect
 from trackapp.project.document import Style, Target
 from trackapp.render.effects import follow_crop, render
+from trackapp.render.fonts import font_file
 from trackapp.render.scene import Figure, Scene
 from trackapp.values import Box, Estimate, Patch, State
 
@@ -52,7 +53,7 @@ def test_hiding_grows_with_doubt(effect):
 
 
 def test_a_mask_that_misses_part_of_its_target_still_hides_it():
-    ring = Patch(200, 100, DISC.pixels & (np.hypot(*np.mgrid[-30:30, -30:30]) > 27))
+    ring = Patch(200, 100, DISC.pixels & (np.hypot(*np.mgrid[-29:30, -29:30]) > 27))
     assert not drawn(Effect.FILL, Estimate(BOX, 1, State.TRACKED, ring))[DISC.full(480, 270)].any()
 
 
@@ -68,8 +69,9 @@ def test_a_spotlight_dims_all_but_the_target():
 
 
 def test_the_overlay_shows_state_mask_and_any_name():
+    names = ["=1+1", "Жук", *(["猫", "犬", "<b>猫</b>"] if font_file("猫") else [])]
     pictures = [drawn(Effect.OUTLINE, Estimate(BOX, 0.5, state)) for state in State]
-    pictures += [drawn(Effect.OUTLINE, Estimate(BOX, 0.5, State.TRACKED), name=name) for name in ("猫", "犬", "<b>猫</b>")]
+    pictures += [drawn(Effect.OUTLINE, Estimate(BOX, 0.5, State.TRACKED), name=name) for name in names]
     assert len({picture.tobytes() for picture in pictures}) == len(pictures)
     assert changed(drawn(Effect.OUTLINE, Estimate(BOX, 1, State.TRACKED, DISC)))[DISC.full(480, 270)].mean() > 0.99
     assert not changed(drawn(Effect.OUTLINE, Estimate(BOX, 1, State.TRACKED), hidden=True)).any()

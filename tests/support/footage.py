@@ -20,7 +20,7 @@ def film(play, path, sound=False, times=None):
     with av.open(f"file:{path}", "w") as container:
         container.metadata["location"] = "+48.8584+002.2945/"
         track = container.add_stream("libx264", 30, {"crf": "14", "preset": "veryfast", "g": "25"})
-        track.width, track.height = play.size
+        track.codec_context.width, track.codec_context.height = play.size
         track.codec_context.time_base = Fraction(1, 1000) if times else Fraction(1, 30)
         audio = container.add_stream("aac", 48000, layout="mono") if sound else None
         for index in range(play.length):

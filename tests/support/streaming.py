@@ -31,22 +31,28 @@ class Broadcast(ThreadingHTTPServer):
 
 
 class _Viewer(BaseHTTPRequestHandler):
+    def write(self, data):
+        """In chunks, so that the viewer can tell the stream's end from a broken connection."""
+        self.wfile.write(b"%x\r\n%b\r\n" % (len(data), data))
+
     def do_GET(self):
         server = self.server
         server.connections += 1
         self.send_response(200)
+        self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()
         options = {"flush_packets": "1", "omit_video_pes_length": "0"}
         try:
-            with av.open(self.wfile, "w", "mpegts", container_options=options) as container:
+            with av.open(self, "w", "mpegts", container_options=options) as container:
                 self._stream(container)
+            self.write(b"")
         except (OSError, av.FFmpegError):
             pass  # the viewer left
 
     def _stream(self, container):
         server, began = self.server, time.perf_counter()
         track = container.add_stream("libx264", server.rate, {"preset": "ultrafast", "tune": "zerolatency", "crf": "18"})
-        track.width, track.height = server.play.size
+        track.codec_context.width, track.codec_context.height = server.play.size
         for index in range(server.frames):
             picture = server.pictures[server.moment(index)]
             picture.pts, picture.time_base = index, Fraction(1, server.rate)

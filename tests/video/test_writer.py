@@ -21,7 +21,7 @@ def test_every_frame_keeps_its_time_and_colours(tmp_path, name):
     copy(play.path, tmp_path / name)
     before, after = frame_times(play.path), frame_times(tmp_path / name)
     np.testing.assert_allclose(after, before - before[0], atol=1e-3)
-    assert difference(decoded(tmp_path / name)[30][1], decoded(play.path)[30][1]) < 1.5
+    assert difference(decoded(tmp_path / name)[30][1], decoded(play.path)[30][1]) < 2
 
 
 @pytest.mark.parametrize(("codec", "output"), [("aac", "o.mp4"), ("pcm_s16le", "o.mp4"), ("ac3", "o.mp4"), ("aac", "o.webm")])

@@ -15,7 +15,7 @@ def _box(line: str) -> list[float]:
     line = line.replace('"', "").strip(" \t,;")
     if re.search(r"[;\t]", line) and not re.search(r",\s|\s,", line):
         line = line.replace(",", ".")  # with these separators, a comma is a decimal point
-    values = [float(field) for field in re.split(r"\s*[,;]\s*|\s+", line)]
+    values = [float(field) for field in re.split("[,;]" if re.search("[,;]", line) else r"\s+", line)]
     if len(values) == 1 and (values[0] in (0, 1, 2) or np.isnan(values[0])):  # VOT's codes for a frame with no region
         return [np.nan] * 4
     if np.isinf(values).any() or len(values) < 4 or len(values) % 2:

@@ -102,11 +102,15 @@ class Run:
             started = [(first, tracker.estimates)]
             followed = follow(chain([waiting] if waiting else [], batches), tracker, lambda frame: None)
             with Recording(self.source, to, document) as recording:
-                for tracked in chain(started, chain.from_iterable(followed)):
-                    recording.put(*tracked)
-                    yield tracked
-                    if self._stopping and isinstance(self.source, Clip):
-                        break
+                try:
+                    for tracked in chain(started, chain.from_iterable(followed)):
+                        recording.put(*tracked)
+                        yield tracked
+                        if self._stopping and isinstance(self.source, Clip):
+                            break
+                except SourceError as error:
+                    recording.close()  # it holds all that the source gave
+                    raise SourceError(f"{error}; what came before that is saved") from error
             if deferred and to.project:
                 self._export_video(to.project, deferred, tracked[0].index)
 

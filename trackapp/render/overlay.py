@@ -1,13 +1,12 @@
 """Draws a target: its box, trail and label, and its mask as a tint with a smooth outline."""
 
-from functools import cache
-
 import cv2
 import numpy as np
 
 from trackapp.canvas import Canvas
 from trackapp.values import Box, Estimate, Patch, State
 
+from .fonts import font_for
 from .scene import Figure
 
 Colour = tuple[int, int, int]  # BGR
@@ -19,11 +18,6 @@ _LOST = (68, 68, 239)
 def _bgr(colour: str) -> Colour:
     red, green, blue = bytes.fromhex(colour[1:])
     return blue, green, red
-
-
-@cache
-def _font() -> cv2.FontFace:
-    return cv2.FontFace("sans")  # it falls back on OpenCV's Unicode font
 
 
 def _draw_lines(canvas: Canvas, lines: list[np.ndarray], closed: bool, colour: Colour, width: int) -> None:
@@ -58,17 +52,18 @@ def _draw_mask(canvas: Canvas, mask: Patch, colour: Colour, width: int) -> None:
         _draw_lines(canvas, outlines, True, colour, width)
 
 
-def _draw_label(canvas: Canvas, text: str, box: Box, colour: Colour, size: int) -> None:
+def _draw_label(canvas: Canvas, name: str, estimate: Estimate, colour: Colour, size: int) -> None:
+    text, font, box = _caption(name, estimate), font_for(name), estimate.box
     padding, height = size // 3, round(1.4 * size)
-    width = cv2.getTextSize((0, 0), text, (0, 0), _font(), size, 500)[2] + 2 * padding
+    width = cv2.getTextSize((0, 0), text, (0, 0), font, size, 500)[2] + 2 * padding
     x, y = max(min(round(box.x), canvas.size[0] - width), 0), max(min(round(box.y), canvas.size[1]) - height, 0)
     part = canvas.edit(*Box(x, y, width, height).pixels(*canvas.size))
     part[:] = colour
     ink = (20, 20, 20) if np.dot(colour, (0.114, 0.587, 0.299)) > 135 else (255, 255, 255)
-    cv2.putText(part, text, (padding, round(1.05 * size)), ink, _font(), size, 500)
+    cv2.putText(part, text, (padding, round(1.05 * size)), ink, font, size, 500)
 
 
-def caption(name: str, estimate: Estimate) -> str:
+def _caption(name: str, estimate: Estimate) -> str:
     if estimate.state is State.TRACKED:
         return f"{name} · {estimate.score:.0%}"
     return f"{name} · {estimate.state}" + (f" {estimate.score:.0%}" if estimate.state is State.UNCERTAIN else "")
@@ -87,6 +82,6 @@ def draw_overlay(canvas: Canvas, figures: list[Figure]) -> None:
             if len(figure.trail) > 1:
                 _draw_lines(canvas, [figure.trail], False, colour, max(width - 1, 1))
             _draw_lines(canvas, _box_lines(estimate.box, estimate.state is State.TRACKED), False, colour, width)
-        labels.append((caption(figure.target.name, estimate), estimate.box, colour))
+        labels.append((figure.target.name, estimate, colour))
     for label in labels:
         _draw_label(canvas, *label, text_size)

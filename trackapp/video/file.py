@@ -38,7 +38,7 @@ class VideoFile(Clip):
     def _open(self) -> None:
         self._container = open_local(self.path)
         self._track = main_video(self._container, self.name)
-        self._track.thread_type = "AUTO"
+        self._track.codec_context.thread_type = "AUTO"
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
         for frame in decode(self._track, chain(packets_of(self._container, self._track), [None])):

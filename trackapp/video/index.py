@@ -59,7 +59,7 @@ def build_index(path: Path) -> FrameIndex:
 def _decoded_index(path: Path, keys: list[tuple[int, int]]) -> FrameIndex:
     with open_local(path) as container:
         track = main_video(container, path.name)
-        track.thread_type = "AUTO"
+        track.codec_context.thread_type = "AUTO"
         found = [frame.best_effort_timestamp for frame in decode(track, chain(packets_of(container, track), [None]))]
         step = max(round(1 / (frame_rate(track) * (track.time_base or 1))), 1)
         seekable = container.format.name not in ("avi", "asf")

@@ -48,7 +48,7 @@ _OPAQUE = {
     ".webm": Encoding("webm", _CLUSTERS, "libvpx-vp9", "yuv420p", _VP9, "libopus", ("opus", "vorbis")),
 }
 _WITH_ALPHA = {
-    ".mov": Encoding("mov", _FRAGMENTS, "prores_aw", "yuva444p10le", {"profile": "4444", "vendor": "apl0"}),
+    ".mov": Encoding("mov", _FRAGMENTS, "prores_aw", "yuva444p10le", {"profile": "4", "vendor": "apl0"}),
     ".webm": Encoding("webm", _CLUSTERS, "libvpx-vp9", "yuva420p", _VP9, "libopus", ("opus", "vorbis")),
 }
 _LIVE_TICK = Fraction(1, 90_000)
