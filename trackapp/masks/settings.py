@@ -14,7 +14,7 @@ class MaskSettings:
     crf: Crf = Crf.DENSE
     trained_crf: bool = True  # False takes dense_crf's defaults, as a baseline
     crop_size: int = CROP_SIZE  # a multiple of 32; higher gives finer outlines, and takes longer
-    mask_share: float = 0.5  # higher crops more around the last mask, and less around the tracker's box
+    reach: float = 2.0  # in sizes of the tracker's box; higher lets a mask grow further beyond it
     memory_rate: float = 0.1  # higher makes the recent appearance more recent
-    loyalty: float = 0.5  # higher compares more with the first frame's appearance
+    loyalty: float = 0.7  # higher compares more with the first frame's appearance
     box_correction: float = 0.7  # higher pulls the reported box further towards the mask's bounds

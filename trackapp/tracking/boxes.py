@@ -36,6 +36,7 @@ class BoxTracker:
             self._memory, self._lookers = Memory(self._backend, self._settings, 4 * slot, self._memory), {}
         self._looker(1).meet(image, slot, box)
         self._targets.append(Target(slot, box, (image.shape[1], image.shape[0]), self._settings))
+        self._targets[-1].calibrate(self._looker(1).look(image, [self._targets[-1].next_look()])[0])
         return self._targets[-1]
 
     def remove(self, target: Target) -> None:
@@ -53,7 +54,7 @@ class BoxTracker:
             looker = self._looker(len(batch))
             sightings = looker.look(image, [target.next_look() for target in batch])
             looker.learn([target.observe(sighting) for target, sighting in zip(batch, sightings, strict=True)])
-        lost = (target for target in targets if target.state is State.LOST)
+        lost = (target for target in targets if target.state is State.LOST or target.probation)
         self._searches = {target: self._searches.get(target) or Search(target, self._settings) for target in lost}
         if self._searches:
             self._search(image)

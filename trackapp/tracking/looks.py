@@ -96,11 +96,15 @@ class Looker:
         rows = len(looks) * FEATURE_CHANNELS
         backend.launch(recall, rows, self._slots, memory.first_templates, memory.templates, loyalty, self._templates)
         self._head()
+        return self.sightings()
+
+    def sightings(self) -> list[Sighting]:
+        """In what the networks last gave. This is the one place where a frame waits for the device."""
         self.locate()
         return [
             Sighting(Box.around(region.x + x * across, region.y + y * down, w * across, h * down), *evidence)
             for (x, y, w, h, *evidence), region, (across, down) in zip(
-                backend.download(self._peaks).tolist(), self._regions, self._scales, strict=True
+                self._backend.download(self._peaks).tolist(), self._regions, self._scales, strict=True
             )
         ]
 
@@ -167,7 +171,7 @@ class Looker:
         weights = np.float32(self._settings.filter_share), np.float32(self._settings.shape_penalty)
         self._filter.respond(self._memory.filters)
         backend.launch(weigh, response.size, response, answer, self._priors, *weights, self._strength, self._merit)
-        backend.launch(find_peak, len(response), response, answer, self._strength, self._merit, self._peaks)
+        backend.launch(find_peak, len(response), response, answer, self._strength, self._merit, np.float32(self._settings.fc), self._peaks)
 
     def _update(self) -> None:
         memory, cells = self._memory, len(self._slots) * TEMPLATE_CELLS

@@ -13,6 +13,7 @@ PEAK_COLUMNS = 8
 
 _CENTRE, _OVERLAP, _DX, _DY, _LOG_W, _LOG_H = range(6)  # the head's channels
 _ZERO, _ONE, _SIDE = np.float32(0), np.float32(1), np.float32(TARGET_SIDE)
+_FAINT = np.float32(0.02)
 _NEARNESS_SHARPNESS = np.float32(-0.5 / 4.0**2)  # a Gaussian 4 cells wide
 
 
@@ -46,7 +47,14 @@ def weigh(
 
 
 @kernel
-def find_peak(look: Scalar, response: Array, answer: Array, strength: Array, merit: Array, peaks: Array) -> None:
+def _summit(before: Scalar, middle: Scalar, after: Scalar) -> Scalar:
+    """Where the Gaussian through three samples peaks, in cells from the middle one."""
+    a, b, c = np.log(max(before, _FAINT)), np.log(max(middle, _FAINT)), np.log(max(after, _FAINT))
+    return min(max((c - a) / max(np.float32(2) * (b + b - a - c), _FAINT), -_ONE), _ONE)
+
+
+@kernel
+def find_peak(look: Scalar, response: Array, answer: Array, strength: Array, merit: Array, share: Scalar, peaks: Array) -> None:
     """The cell of most merit and its neighbours vote on the box."""
     side = response.shape[1]
     best, best_row, best_column = _ZERO, 0, 0
@@ -72,7 +80,12 @@ def find_peak(look: Scalar, response: Array, answer: Array, strength: Array, mer
                 overlap += vote * answer[look, _OVERLAP, row, column]
                 filter_peak = max(filter_peak, response[look, row, column])
                 centre_peak = max(centre_peak, answer[look, _CENTRE, row, column])
-    peaks[look, 0], peaks[look, 1] = x / total, y / total
+    x, y = x / total, y / total
+    row, column = min(max(np.int32(y / STRIDE + 0.5), 1), side - 2), min(max(np.int32(x / STRIDE + 0.5), 1), side - 2)
+    middle = response[look, row, column]
+    fx = (np.float32(column) + _summit(response[look, row, column - 1], middle, response[look, row, column + 1])) * STRIDE
+    fy = (np.float32(row) + _summit(response[look, row - 1, column], middle, response[look, row + 1, column])) * STRIDE
+    peaks[look, 0], peaks[look, 1] = x + share * (fx - x), y + share * (fy - y)
     peaks[look, 2], peaks[look, 3] = _SIDE * np.exp(log_w / total), _SIDE * np.exp(log_h / total)
     peaks[look, 4], peaks[look, 5] = filter_peak, _sigmoid(centre_peak)
     peaks[look, 6], peaks[look, 7] = _sigmoid(overlap / total), rival

@@ -6,7 +6,7 @@ from itertools import cycle, islice
 
 import numpy as np
 
-from trackapp.values import Box
+from trackapp.values import Box, State
 
 from .layout import TARGET_SIDE
 from .looks import Look, Sighting, crop_scale
@@ -32,26 +32,31 @@ class Search:
     def __init__(self, target: Target, settings: Settings) -> None:
         self._target, self._settings = target, settings
         sweeps = (
-            sweep(target.trusted_box.grown(zoom), target.frame_size, settings.crop_size) for zoom in cycle(_ZOOMS)
+            sweep(target.trusted_box.grown(zoom), target.frame_size, settings.crop_size) for zoom in cycle(settings.zooms)
         )
         self._places = (place for places in sweeps for place in places)
         self._candidate: Box | None = None
-        self._confirmed = 0
+        self._confirmed = self._lost_for = 0
 
     def next_looks(self) -> list[Look]:
         """A closer look at the candidate, if there is one, and the next crops of the sweep."""
         looks = [self._target.look_at(self._candidate, self._settings.nearness)] if self._candidate else []
-        places = islice(self._places, self._settings.search_looks - len(looks))
+        self._lost_for = self._lost_for + 1 if self._target.state is State.LOST else 0
+        urgent = 0 < self._lost_for <= self._settings.patience
+        places = islice(self._places, self._settings.search_looks - len(looks) if urgent else 1)
         return looks + [self._target.look_at(place, 0) for place in places]
 
     def observe(self, sightings: list[Sighting]) -> Sighting | None:
         """The target, once a candidate has convinced in several frames running."""
-        confidence, needed = self._target.confidence, self._settings.adopt_above
-        if self._candidate and confidence(sightings[0]) >= needed:
+        confidence = self._target.likeness
+        if self._candidate and self._target.is_beaten_by(sightings[0]):
             self._candidate, self._confirmed = self._plausible(sightings[0].box), self._confirmed + 1
-            return sightings[0] if self._confirmed >= _CONFIRMATIONS else None
-        best = max(sightings[self._candidate is not None :], key=confidence)
-        self._candidate = self._plausible(best.box) if confidence(best) >= 0.5 * needed else None
+            return sightings[0] if self._confirmed >= self._settings.conf else None
+        others = sightings[self._candidate is not None :]
+        if self._target.state is not State.LOST:
+            others = [sighting for sighting in others if sighting.box.overlap(self._target.box) < 0.3]
+        best = max(others, key=confidence, default=None)
+        self._candidate = self._plausible(best.box) if best and confidence(best) >= self._settings.cand else None
         self._confirmed = 0
         return None
 

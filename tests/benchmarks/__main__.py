@@ -1,0 +1,30 @@
+"""Times every feature beside its peer or its floor, in one run, and prints Markdown.
+
+    python -m tests.benchmarks            all the quick groups
+    python -m tests.benchmarks GROUP...   those groups
+"""
+
+import argparse
+import importlib
+import os
+import platform
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+QUICK = ["engine", "crf", "commands", "seeking", "window"]
+LONG = ["length", "corrections", "ablation", "kills", "soak"]
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+parser.add_argument("groups", nargs="*", help=f"quick: {', '.join(QUICK)}; long: {', '.join(LONG)}")
+parser.add_argument("--scratch", type=Path, help="a folder in which to keep the test clips between runs")
+arguments = parser.parse_args()
+if unknown := set(arguments.groups) - {*QUICK, *LONG}:
+    parser.error(f"there is no group {unknown.pop()}")
+
+print(f"{platform.platform()}, {os.cpu_count()} cores")
+with TemporaryDirectory() as scratch:
+    for group in arguments.groups or QUICK:
+        print(f"\n## {group}\n\n| What | Measured | Beside | Ratio | Target |\n| --- | --- | --- | --- | --- |")
+        for row in importlib.import_module(f"tests.benchmarks.{group}").rows(arguments.scratch or Path(scratch)):
+            print(f"| {' | '.join(row)} |", flush=True)

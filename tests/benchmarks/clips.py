@@ -1,0 +1,39 @@
+"""Test clips: the demo, played to and fro, at any size, with grain and sound."""
+
+import subprocess
+import time
+
+import psutil
+
+import trackapp_assets
+from tests.support.footage import ffmpeg
+from trackapp.values import Box
+
+BOAT = Box(722, 340, 97, 98)  # in the first frame, at 540 lines
+
+
+def clip(scratch, height, frames=810):
+    """Its path, and the boat's box."""
+    path, cycle = scratch / f"{height}p-{frames}.mp4", scratch / f"{height}p-cycle.mp4"
+    if not cycle.exists():
+        filters = f"split[a][b];[b]reverse[c];[a][c]concat,scale=-2:{height},noise=alls=6:allf=t"
+        ffmpeg("-i", trackapp_assets.DEMO, "-filter_complex", filters, "-preset", "veryfast", "-crf", 21, "-g", 90, cycle)
+    if not path.exists():
+        sound = "-f", "lavfi", "-i", f"sine=d={min(frames / 30, 60)}"
+        ffmpeg("-stream_loop", -1, "-i", cycle, *sound, "-t", frames / 30, "-c:v", "copy", path)
+    return path, Box(*(value * height / 540 for value in BOAT))
+
+
+def option(box):
+    return "--box=" + ",".join(f"{value:.1f}" for value in box)
+
+
+def watched(command):
+    """Run it, and give its seconds, and its resident memory at each tenth of a second."""
+    began, memory = time.perf_counter(), []
+    process = psutil.Popen(list(map(str, command)), stderr=subprocess.DEVNULL)
+    while process.poll() is None:
+        memory.append(process.memory_info().rss)
+        time.sleep(0.1)
+    assert process.returncode == 0
+    return time.perf_counter() - began, [value for value in memory if value]
