@@ -15,6 +15,11 @@ def check_frame_size(width: int, height: int) -> None:
         raise InputError(f"a {width}x{height} frame is past the limit of {LONGEST_SIDE}x{MOST_PIXELS // LONGEST_SIDE}")
 
 
+def check_frame_count(count: int) -> None:
+    if count > MOST_FRAMES:
+        raise InputError(f"this video is past the limit of {MOST_FRAMES:,} frames")
+
+
 def check_target_count(count: int) -> None:
     if count > MOST_TARGETS:
         raise InputError(f"{count} targets are past the limit of {MOST_TARGETS}")

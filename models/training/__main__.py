@@ -44,7 +44,7 @@ def train_masks(library: Library, weights: Weights, args: argparse.Namespace) ->
         boxed = [view for _ in range(5) for view in boxed_pair(library, random)]
         return mask_losses(net, boxed, [clicked_view(library, random) for _ in range(6)], random, crf)
 
-    steps = args.steps or 17000
+    steps = args.steps or 14000
     train(net, losses, Schedule(steps, 3e-3, 1.2e-4, args.seed), args.output / "masks.pt")
     # The CRF slows a step, and has little to refine until the decoder is good, so it joins for the last steps.
     both, schedule = nn.ModuleDict({"net": net, "crf": crf}), Schedule(steps // 8 + 1, 4e-4, 2e-5, args.seed + 1)

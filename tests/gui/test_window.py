@@ -58,7 +58,7 @@ def test_the_window_opens_the_command_lines_project_and_finds_its_doubts(user, t
     play = film(vanishing(), tmp_path / "v.mp4")
     succeed("track", play.path, play.option(), "--project", tmp_path / "p.track")
     user.open(tmp_path / "p.track")
-    for keys, index in (("D", 20), ("Left", 19), ("End", 59), ("Up", 0), ("Shift+Right", 10)):
+    for keys, index in (("D", 20), ("Left", 19), ("End", 59), ("[", 0), ("Shift+Right", 10)):
         user.press(keys)
         user.settle()
         assert user.model.preview.frame.index == index

@@ -17,7 +17,7 @@ class User:
         self.window, self.model, self.space = window, window.model, window.workspace
         self.viewer = self.space.viewer
 
-    def wait(self, condition, seconds=90):
+    def wait(self, condition, seconds=float(__import__("os").environ.get("W", 90))):
         deadline = monotonic() + seconds
         while not condition():
             assert monotonic() < deadline, f"it never happened; the window says: {self.window.banner.text.text()}"
@@ -63,8 +63,9 @@ class User:
 
     def choose(self, box, text):
         assert (at := box.findText(text, Qt.MatchFlag.MatchContains)) >= 0
-        while box.currentIndex() != at:
+        for _ in range(abs(box.currentIndex() - at)):
             QTest.keyClick(box, Qt.Key.Key_Down if box.currentIndex() < at else Qt.Key.Key_Up)
+        assert box.currentIndex() == at
 
     def at(self, point):
         return self.viewer.viewport.to_widget(point).toPoint()

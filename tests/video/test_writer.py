@@ -34,6 +34,12 @@ def test_sound_stays_in_step_and_is_converted_where_it_must_be(play, tmp_path, c
     assert abs(sound_lag(source, tmp_path / output, start / 30)) < 0.012
 
 
+def test_the_last_frame_is_kept_wherever_a_fragment_ends(play, tmp_path):
+    for start in range(20, 46):
+        copy(play.path, tmp_path / f"{start}.mp4", start)
+        assert len(decoded(tmp_path / f"{start}.mp4")) == 60 - start
+
+
 def test_it_plays_in_a_browser_and_carries_no_location(play, tmp_path):
     copy(play.path, tmp_path / "out.mp4")
     found = ffprobe(tmp_path / "out.mp4", "-show_streams", "-show_format")

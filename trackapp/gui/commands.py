@@ -102,10 +102,10 @@ class Commands:
             "Next doubt: Jump to the next uncertain or lost frame", "D", "alert-outline", self._next_doubt, any_target
         )
         self.last_key = on_clip(
-            "Previous keyframe", "Up", "", lambda c: self._next_keyframe(c, -1), lambda: model.selected
+            "Previous keyframe", "[", "", lambda c: self._next_keyframe(c, -1), lambda: model.selected
         )
         self.next_key = on_clip(
-            "Next keyframe", "Down", "", lambda c: self._next_keyframe(c, 1), lambda: model.selected
+            "Next keyframe", "]", "", lambda c: self._next_keyframe(c, 1), lambda: model.selected
         )
         self.track = on_clip(
             "Track: Track forwards, as fast as possible", "T", "fast-forward", lambda c: c.track(1), any_target

@@ -30,13 +30,16 @@ def _loads(library: str) -> bool:
     return True
 
 
+def missing_packages(x11: bool) -> list[str]:
+    needed = (_ALWAYS | (_FOR_X11 if x11 else {})) if sys.platform == "linux" else {}
+    return [package for library, package in needed.items() if not _loads(library)]
+
+
 def window_obstacle() -> str | None:
-    if sys.platform != "linux":
-        return None
     platform = os.environ.get("QT_QPA_PLATFORM") or ("wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb")
-    needed = _ALWAYS | (_FOR_X11 if platform == "xcb" else {})
-    if missing := [package for library, package in needed.items() if not _loads(library)]:
-        return f"Qt needs system libraries; on Debian or Ubuntu, run: sudo apt install {' '.join(missing)}"
-    if platform == "xcb" and not os.environ.get("DISPLAY"):
+    x11 = sys.platform == "linux" and platform == "xcb"
+    if x11 and not os.environ.get("DISPLAY"):
         return "there is no display, but `trackapp track` needs none"
+    if missing := missing_packages(x11):
+        return f"Qt needs system libraries; on Debian or Ubuntu, run: sudo apt install {' '.join(missing)}"
     return None

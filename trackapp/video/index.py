@@ -9,6 +9,8 @@ from pathlib import Path
 import av
 import numpy as np
 
+from trackapp.limits import check_frame_count
+
 from .container import as_fraction, decode, main_video, open_local, packets_of
 
 _INTERLACED_ORDERS = (2, 3, 4, 5)  # FFmpeg's AVFieldOrder
@@ -38,9 +40,11 @@ def build_index(path: Path) -> FrameIndex:
     """Most files need only their packets read. The rest are decoded once."""
     with open_local(path) as container:
         track = main_video(container, path.name)
+        check_frame_count(len(track.index_entries))
         stamps, keys, listed = [], [], 0
         for packet in packets_of(container, track):
             listed += 1
+            check_frame_count(listed)
             if packet.is_keyframe and packet.pts is not None:
                 keys.append((packet.pts, packet.pts if packet.dts is None else min(packet.pts, packet.dts)))
             if not packet.is_discard:

@@ -154,8 +154,11 @@ class VideoWriter:
 
     def _mux(self, picture: av.VideoFrame | None) -> None:
         assert isinstance(self._track, av.VideoStream)
-        for packet in self._track.encode(picture):
+        for packet in (packets := self._track.encode(picture)):
             packet.duration = max(round(1 / (self._source.rate * packet.time_base)), 1)
+            # A fragment that starts among the last reordered frames makes MP4 forget the latest, and hide it.
+            if picture is None and packet is packets[-1]:
+                packet.duration += round(self._stamp * self._tick / packet.time_base) - (packet.pts or 0)
             self._container.mux(packet)
 
     def close(self) -> None:

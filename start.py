@@ -1,0 +1,50 @@
+"""Installs trackapp into .venv, then runs it with these arguments or, given `test`, runs its tests."""
+
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+from trackapp.gui.system import missing_packages
+
+ROOT = Path(__file__).resolve().parent
+PYTHON = ROOT / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def run(*command: str | Path, folder: Path | None = None) -> None:
+    if code := subprocess.call(command, cwd=folder):
+        sys.exit(code)
+
+
+def install(extras: str) -> None:
+    if not PYTHON.exists():
+        venv.create(ROOT / ".venv", with_pip=True, symlinks=os.name != "nt")
+    done = ROOT / ".venv" / f"installed{extras}"
+    if not done.exists() or done.stat().st_mtime < (ROOT / "pyproject.toml").stat().st_mtime:
+        run(PYTHON, "-m", "pip", "install", "--editable", f".{extras}", folder=ROOT)
+        done.touch()
+
+
+def install_system_libraries(x11: bool) -> None:
+    if (packages := missing_packages(x11)) and shutil.which("apt-get"):
+        print(f"Qt needs these system packages, so apt will install them: {' '.join(packages)}", flush=True)
+        apt = ["sudo", "apt-get"] if os.geteuid() else ["apt-get"]
+        run(*apt, "update")
+        run(*apt, "install", "--yes", *packages)
+
+
+def main(arguments: list[str]) -> None:
+    testing = arguments[:1] == ["test"]
+    install("[test]" if testing else "")
+    if testing or arguments[:1] in ([], ["gui"], ["demo"]):
+        install_system_libraries(x11=not testing)
+    if testing:
+        run(PYTHON, "-m", "pytest", *arguments[1:], folder=ROOT)
+    else:
+        run(PYTHON, "-m", "trackapp", *arguments)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
