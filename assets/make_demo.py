@@ -30,7 +30,9 @@ def _scenery() -> np.ndarray:
     return np.clip(image, 0, 255).astype(np.uint8)  # type: ignore[no-any-return]
 
 
-def _shape(sprite: np.ndarray, points: Sequence[tuple[float, float]] | np.ndarray, colour: tuple[int, int, int]) -> None:
+def _shape(
+    sprite: np.ndarray, points: Sequence[tuple[float, float]] | np.ndarray, colour: tuple[int, int, int]
+) -> None:
     cv2.fillPoly(sprite, [np.array(points, np.int32)], (*colour, 255))
 
 

@@ -30,3 +30,8 @@ class Canvas:
 
 
 Image = np.ndarray | Canvas
+
+
+def pixels_of(image: Image, rows: slice, columns: slice) -> np.ndarray:
+    """The whole array, of which at least this part is filled in."""
+    return image.pixels(rows, columns) if isinstance(image, Canvas) else image

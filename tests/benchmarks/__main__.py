@@ -1,7 +1,7 @@
 """Times every feature beside its peer or its floor, in one run, and prints Markdown.
 
-    python -m tests.benchmarks            all the quick groups
-    python -m tests.benchmarks GROUP...   those groups
+python -m tests.benchmarks            all the quick groups
+python -m tests.benchmarks GROUP...   those groups
 """
 
 import argparse

@@ -17,7 +17,9 @@ def clip(scratch, height, frames=810):
     path, cycle = scratch / f"{height}p-{frames}.mp4", scratch / f"{height}p-cycle.mp4"
     if not cycle.exists():
         filters = f"split[a][b];[b]reverse[c];[a][c]concat,scale=-2:{height},noise=alls=6:allf=t"
-        ffmpeg("-i", trackapp_assets.DEMO, "-filter_complex", filters, "-preset", "veryfast", "-crf", 21, "-g", 90, cycle)
+        ffmpeg(
+            "-i", trackapp_assets.DEMO, "-filter_complex", filters, "-preset", "veryfast", "-crf", 21, "-g", 90, cycle
+        )
     if not path.exists():
         sound = "-f", "lavfi", "-i", f"sine=d={min(frames / 30, 60)}"
         ffmpeg("-stream_loop", -1, "-i", cycle, *sound, "-t", frames / 30, "-c:v", "copy", path)

@@ -31,7 +31,11 @@ def program(*arguments, repeats=1):
 def psnr(video, source):
     """Of the upper half, where nothing is drawn."""
     graph = "[0:v]crop=iw:ih/2:0:0[a];[1:v]crop=iw:ih/2:0:0[b];[a][b]psnr"
-    log = subprocess.run(["ffmpeg", "-nostdin", "-i", video, "-i", source, "-lavfi", graph, "-f", "null", "-"], capture_output=True, text=True)
+    log = subprocess.run(
+        ["ffmpeg", "-nostdin", "-i", video, "-i", source, "-lavfi", graph, "-f", "null", "-"],
+        capture_output=True,
+        text=True,
+    )
     return float(re.search(r"average:([\d.]+)", log.stderr)[1])
 
 
@@ -43,10 +47,18 @@ def tracking_rows(scratch, height):
     yield against(f"`track --output`, {height}p; {quality}", time, "ffmpeg", floor, 1.5)
     floors = {
         "decoding": seconds(lambda: ffmpeg("-i", source, "-an", "-f", "null", "-")),
-        "tracking": seconds(lambda: subprocess.run([sys.executable, "-c", TRACKING, source, str(tuple(box)), "810"], check=True)),
+        "tracking": seconds(
+            lambda: subprocess.run([sys.executable, "-c", TRACKING, source, str(tuple(box)), "810"], check=True)
+        ),
     }
     slower = max(floors, key=floors.get)
-    yield against(f"`track --csv`, {height}p", program(*track, "--csv", scratch / "ours.csv", repeats=3), slower, floors[slower], 1.3)
+    yield against(
+        f"`track --csv`, {height}p",
+        program(*track, "--csv", scratch / "ours.csv", repeats=3),
+        slower,
+        floors[slower],
+        1.3,
+    )
 
 
 def export_rows(scratch):
@@ -76,7 +88,10 @@ def export_rows(scratch):
 def rows(scratch):
     yield within("`--help`", program("--help", repeats=5), 0.3)
     source, box = clip(scratch, 240, 100)
-    yield within("`track --csv`, 100 frames at 240p", program("track", source, option(box), "--csv", scratch / "ours.csv", "--overwrite", repeats=3))
+    yield within(
+        "`track --csv`, 100 frames at 240p",
+        program("track", source, option(box), "--csv", scratch / "ours.csv", "--overwrite", repeats=3),
+    )
     for height in (720, 1080):
         yield from tracking_rows(scratch, height)
     yield from export_rows(scratch)

@@ -43,9 +43,13 @@ def rows(scratch):
     for labels, chosen, most in ((2, videos, 0.25), (21, videos[:2], None)):
         problems = [problem(video, labels) for video in chosen]
         overlap = min(iou(ours(*given).argmax(0) == 1, reference(*given).argmax(0) == 1) for given in problems)
-        mine, theirs = (np.mean([seconds(lambda s=solve, g=given: s(*g), 1) for given in problems]) for solve in (ours, reference))
+        mine, theirs = (
+            np.mean([seconds(lambda s=solve, g=given: s(*g), 1) for given in problems]) for solve in (ours, reference)
+        )
         yield against(f"854x480, {labels} labels; least IoU {overlap:.3f}", mine, "pydensecrf2", theirs, most)
     plain = problem(videos[0], 2)
     for zoom in (0.5, 2, 4):
         given = problem(videos[0], 2, zoom)
-        yield against(f"{zoom**2:g} times the pixels", seconds(lambda g=given: ours(*g)), "854x480", seconds(lambda: ours(*plain)))
+        yield against(
+            f"{zoom**2:g} times the pixels", seconds(lambda g=given: ours(*g)), "854x480", seconds(lambda: ours(*plain))
+        )

@@ -13,7 +13,11 @@ from .timing import against, seconds, within
 
 def update_time(size, side, targets=1, threads=1, mask=False, lost=False):
     def place(number):
-        x, y = (size[0] * (number % 8 + 0.5) / 8, size[1] * (number // 8 + 0.5) / 4) if targets > 1 else (size[0] / 2, size[1] / 2)
+        x, y = (
+            (size[0] * (number % 8 + 0.5) / 8, size[1] * (number // 8 + 0.5) / 4)
+            if targets > 1
+            else (size[0] / 2, size[1] / 2)
+        )
         return lambda i: None if lost and i else Box.around(x + i * side / 50, y, side, side)
 
     play = Play([Actor(place(number), seed=number) for number in range(targets)], size)
@@ -38,4 +42,8 @@ def rows(scratch):
         yield within(f"`update` with a mask at {size[1]}p, a box of {side} px", update_time(size, side, mask=True))
         frame = Play([Actor(lambda i, side=side: Box(100, 100, side, side))], size).frame(0)
         click = [(100 + side / 2, 100 + side / 2)]
-        yield within(f"`select` at {size[1]}p", seconds(lambda f=frame, c=click: trackapp.select(f, c, device="cpu", threads=1)), 0.114)
+        yield within(
+            f"`select` at {size[1]}p",
+            seconds(lambda f=frame, c=click: trackapp.select(f, c, device="cpu", threads=1)),
+            0.114,
+        )

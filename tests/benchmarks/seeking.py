@@ -20,7 +20,10 @@ def rows(scratch):
             container.seek(stamp := int(ours.stamps[index]) + track.start_time, stream=track)
             return next(frame for frame in container.decode(track) if frame.pts >= stamp).to_ndarray(format="bgr24")
 
-        time, floor = (seconds(lambda r=reach: [r(i) for i in places]) / len(places) for reach in (lambda i: ours.frame(i).image, plain))
+        time, floor = (
+            seconds(lambda r=reach: [r(i) for i in places]) / len(places)
+            for reach in (lambda i: ours.frame(i).image, plain)
+        )
         yield against("A seek", time, "PyAV from the keyframe", floor, 1.2)
         scrubber, steps = Scrubber(ours.reopened()), []
         for index in range(260, 160, -1):

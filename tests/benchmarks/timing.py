@@ -25,7 +25,13 @@ def against(what, ours, name, theirs, most=None):
 
 
 def within(what, value, most=None, shown=duration):
-    return what, shown(value), "", "", "" if most is None else f"at most {shown(most)}: {'met' if value <= most else 'MISSED'}"
+    return (
+        what,
+        shown(value),
+        "",
+        "",
+        "" if most is None else f"at most {shown(most)}: {'met' if value <= most else 'MISSED'}",
+    )
 
 
 def megabytes(value):

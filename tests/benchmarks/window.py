@@ -113,7 +113,13 @@ def live_rows(user):
     user.wait(lambda: not any(thread.is_alive() for thread in user.window.opener.closing))
     gaps = np.diff(frame_times(max(user.window.preferences.recordings.glob("*.mp4"))))
     what = f"A 1080p stream to the screen, masked and recording; {len(delays) / 15:.1f} frames/s shown, {(gaps > 0.04).sum()} gaps"
-    yield against(f"{what}; 95% within {duration(np.percentile(delays, 95))}", np.median(delays), "a frame and tracking", 1 / 30 + tracking, 1)
+    yield against(
+        f"{what}; 95% within {duration(np.percentile(delays, 95))}",
+        np.median(delays),
+        "a frame and tracking",
+        1 / 30 + tracking,
+        1,
+    )
 
 
 def large_project_rows(user, scratch):
@@ -135,7 +141,9 @@ def large_project_rows(user, scratch):
 
 def rows(scratch):
     with TemporaryDirectory() as home, user_at_window(Path(home)) as user:
-        yield within("The window's start", seconds(lambda: subprocess.run([sys.executable, "-c", START], check=True)), 1.5)
+        yield within(
+            "The window's start", seconds(lambda: subprocess.run([sys.executable, "-c", START], check=True)), 1.5
+        )
         yield from clip_rows(user, scratch)
         yield from live_rows(user)
         yield from large_project_rows(user, scratch)

@@ -17,7 +17,9 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it uses Linux's
 
 
 def limited(limit, size, *arguments):
-    return subprocess.run(["prlimit", f"--{limit}={size}", *PROGRAM, *map(str, arguments)], capture_output=True, text=True)
+    return subprocess.run(
+        ["prlimit", f"--{limit}={size}", *PROGRAM, *map(str, arguments)], capture_output=True, text=True
+    )
 
 
 @pytest.mark.parametrize("name", ["SIGKILL", "SIGINT", "SIGTERM"])
@@ -31,15 +33,36 @@ def test_a_full_disk_leaves_a_playable_video_and_spares_an_earlier_export(tmp_pa
     succeed("track", play.path, play.option(), "--output", tmp_path / "whole.mp4")
     whole = (tmp_path / "whole.mp4").read_bytes()
     room = len(whole) * 3 // 4
-    result = limited("fsize", room, "track", play.path, play.option(), "--output", tmp_path / "cut.mp4", "--project", tmp_path / "cut.track")
+    result = limited(
+        "fsize",
+        room,
+        "track",
+        play.path,
+        play.option(),
+        "--output",
+        tmp_path / "cut.mp4",
+        "--project",
+        tmp_path / "cut.track",
+    )
     assert result.returncode == 1 and result.stderr.count("\n") == 1 and "cannot write" in result.stderr
     assert len(decoded(tmp_path / "cut.mp4")) > 120
     Project.open(tmp_path / "cut.track").close()
 
     true_project(play, tmp_path / "p.track").close()
     before = set(tmp_path.iterdir())
-    result = limited("fsize", room // 2, "export", tmp_path / "p.track", "--format=video", "--output", tmp_path / "whole.mp4", "--overwrite")
-    assert result.returncode == 1 and (tmp_path / "whole.mp4").read_bytes() == whole and set(tmp_path.iterdir()) == before
+    result = limited(
+        "fsize",
+        room // 2,
+        "export",
+        tmp_path / "p.track",
+        "--format=video",
+        "--output",
+        tmp_path / "whole.mp4",
+        "--overwrite",
+    )
+    assert (
+        result.returncode == 1 and (tmp_path / "whole.mp4").read_bytes() == whole and set(tmp_path.iterdir()) == before
+    )
 
 
 def test_input_past_the_limits_is_refused_under_a_cap_on_memory(play, tmp_path):
@@ -53,7 +76,9 @@ def test_input_past_the_limits_is_refused_under_a_cap_on_memory(play, tmp_path):
 
 def test_a_stream_that_cannot_open_does_not_show_its_password(play, tmp_path):
     with Broadcast(play, frames=0) as server:
-        result = trackapp("track", server.url.replace("//", "//me:hunter2@"), "--box=1,1,9,9", "--csv", tmp_path / "o.csv")
+        result = trackapp(
+            "track", server.url.replace("//", "//me:hunter2@"), "--box=1,1,9,9", "--csv", tmp_path / "o.csv"
+        )
     assert result.failed and "cannot open http://127.0.0.1" in result.text and "hunter2" not in result.text
 
 

@@ -10,21 +10,40 @@ from trackapp import Box
 def test_it_writes_a_video_a_csv_and_a_project_that_agree(play, tmp_path):
     video, csv, project = (tmp_path / name for name in ("out.mp4", "out.csv", "out.track"))
     box, click = ", ".join(map(str, play.box(10))), "{},{}".format(*play.box(10, 1).centre)
-    succeed("track", play.path, "--box", box, "--click", click, "--start=10", "--mask", "--output", video, "--csv", csv, "--project", project)
+    succeed(
+        "track",
+        play.path,
+        "--box",
+        box,
+        "--click",
+        click,
+        "--start=10",
+        "--mask",
+        "--output",
+        video,
+        "--csv",
+        csv,
+        "--project",
+        project,
+    )
     rows, frames = read_rows(csv), decoded(video)
     assert [(row["frame"], row["target"]) for row in rows] == [(str(i), name) for i in range(10, 60) for name in "12"]
     assert min(Box(*box_of(row)).overlap(play.box(int(row["frame"]), int(row["id"]) - 1)) for row in rows) > 0.7
     assert len(frames) == 50 and difference(frames[-1][1][play.mask(59)], play.frame(59)[play.mask(59)]) > 20
 
     succeed("export", project, "--format=csv", "--output", tmp_path / "again.csv")
-    np.testing.assert_allclose([box_of(row) for row in read_rows(tmp_path / "again.csv")], [box_of(row) for row in rows], atol=0.011)
+    np.testing.assert_allclose(
+        [box_of(row) for row in read_rows(tmp_path / "again.csv")], [box_of(row) for row in rows], atol=0.011
+    )
     succeed("export", project, "--format=video", "--output", tmp_path / "again.mp4")
     assert max(difference(a, b) for (_, a), (_, b) in zip(frames, decoded(tmp_path / "again.mp4"), strict=True)) < 1
 
 
 def test_a_lost_target_has_no_box_and_is_hidden_whole(tmp_path):
     play = film(vanishing(), tmp_path / "v.mp4")
-    text = succeed("track", play.path, play.option(), "--effect=fill", "--output", tmp_path / "o.mp4", "--csv", tmp_path / "o.csv")
+    text = succeed(
+        "track", play.path, play.option(), "--effect=fill", "--output", tmp_path / "o.mp4", "--csv", tmp_path / "o.csv"
+    )
     row, frames = read_rows(tmp_path / "o.csv")[30], decoded(tmp_path / "o.mp4")
     assert (row["state"], row["x"]) == ("lost", "") and "hidden whole" in text
     assert all(image[play.mask(index)].max(initial=0) < 25 for index, (_, image) in enumerate(frames))

@@ -21,7 +21,9 @@ def test_adding_and_removing_a_target_leaves_the_others_untouched():
 
 @pytest.mark.parametrize("colour", [(220, 160, 20), (40, 60, 220)], ids=["unlike", "alike"])
 def test_two_that_cross_keep_their_identities_and_share_no_pixel(colour):
-    play = Play([Actor(lambda i: Box(90 + 4 * i, 90, 56, 64)), Actor(lambda i: Box(330 - 4 * i, 112, 56, 64), colour, 2)])
+    play = Play(
+        [Actor(lambda i: Box(90 + 4 * i, 90, 56, 64)), Actor(lambda i: Box(330 - 4 * i, 112, 56, 64), colour, 2)]
+    )
     tracker = trackapp.MultiTracker(mask=True)
     ids = [tracker.add(play.frame(0), play.box(0, actor)) for actor in (0, 1)]
     for index in range(1, play.length):

@@ -22,14 +22,20 @@ def test_further_clicks_add_and_remove():
 
 
 def test_levels_go_from_a_part_to_the_whole():
-    play = Play([Actor(lambda i: Box(200, 90, 80, 150), (200, 80, 30)), Actor(lambda i: Box(215, 45, 50, 55), (120, 160, 230), 2)])
+    play = Play(
+        [
+            Actor(lambda i: Box(200, 90, 80, 150), (200, 80, 30)),
+            Actor(lambda i: Box(215, 45, 50, 55), (120, 160, 230), 2),
+        ]
+    )
     whole = trackapp.Patch.of(play.mask(0) | play.mask(0, 1))
     levels = Picker().levels(play.frame(0), (240, 60), whole)
     assert levels[-1] is whole and max(iou(level.full(*play.size), play.mask(0, 1)) for level in levels) > 0.7
 
 
 @pytest.mark.parametrize(
-    ("points", "cause"), [([(480, 5)], "outside the 480x270"), ([], "at least one"), ([(np.nan, 1)], "finite"), ((5, 5), "each click")]
+    ("points", "cause"),
+    [([(480, 5)], "outside the 480x270"), ([], "at least one"), ([(np.nan, 1)], "finite"), ((5, 5), "each click")],
 )
 def test_bad_clicks_name_their_cause(points, cause):
     with pytest.raises(ValueError, match=cause):

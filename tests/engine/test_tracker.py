@@ -75,7 +75,12 @@ def test_any_box_in_any_frame_stays_finite_and_bounded(width, height, shares, ma
 
 @pytest.mark.parametrize(
     ("box", "cause"),
-    [((5, 5, 0, 9), "no area"), ((700, 20, 50, 50), "outside the 480x270"), ((1, 2, 3), "4 finite"), ((0, 0, np.nan, 5), "4 finite")],
+    [
+        ((5, 5, 0, 9), "no area"),
+        ((700, 20, 50, 50), "outside the 480x270"),
+        ((1, 2, 3), "4 finite"),
+        ((0, 0, np.nan, 5), "4 finite"),
+    ],
 )
 def test_a_bad_box_names_its_cause(box, cause):
     with pytest.raises(ValueError, match=cause):

@@ -5,10 +5,19 @@ from hypothesis import strategies as st
 
 from trackapp.evaluation.labels import read_boxes
 
-boxes = st.lists(st.none() | st.tuples(*[st.integers(-99, 999).map(lambda n: n / 4)] * 2, *[st.integers(1, 999).map(lambda n: n / 4)] * 2))
+boxes = st.lists(
+    st.none()
+    | st.tuples(*[st.integers(-99, 999).map(lambda n: n / 4)] * 2, *[st.integers(1, 999).map(lambda n: n / 4)] * 2)
+)
 
 
-@given(boxes, st.sampled_from([",", ", ", "\t", " ", "  ", ";"]), st.sampled_from(["\n", "\r\n", "\n\n"]), st.booleans(), st.booleans())
+@given(
+    boxes,
+    st.sampled_from([",", ", ", "\t", " ", "  ", ";"]),
+    st.sampled_from(["\n", "\r\n", "\n\n"]),
+    st.booleans(),
+    st.booleans(),
+)
 def test_boxes_read_the_same_however_they_were_saved(tmp_path_factory, rows, separator, newline, marked, polygons):
     def fields(box):
         x, y, w, h = box or [np.nan] * 4

@@ -17,19 +17,30 @@ def evaluate(folder, tmp_path):
     return {key: np.mean([float(row[key]) for row in rows]) for key in list(rows[0])[1:]}
 
 
-@pytest.mark.parametrize(("images", "labels", "origin"), [("img", "groundtruth_rect.txt", 1), (".", "groundtruth.txt", 0)], ids=["OTB", "GOT-10k"])
+@pytest.mark.parametrize(
+    ("images", "labels", "origin"),
+    [("img", "groundtruth_rect.txt", 1), (".", "groundtruth.txt", 0)],
+    ids=["OTB", "GOT-10k"],
+)
 def test_a_folder_of_boxes_is_scored_and_plotted(play, tmp_path, images, labels, origin):
     (sequence := tmp_path / "set" / "one" / images).mkdir(parents=True)
     for index in range(12):
         cv2.imwrite(str(sequence / f"{index + 1:04d}.jpg"), play.frame(index))
-    np.savetxt(tmp_path / "set" / "one" / labels, [play.box(index).shifted(origin, origin) for index in range(12)], delimiter=",")
+    np.savetxt(
+        tmp_path / "set" / "one" / labels,
+        [play.box(index).shifted(origin, origin) for index in range(12)],
+        delimiter=",",
+    )
     figures = evaluate(tmp_path / "set", tmp_path)
     assert figures["auc"] > 0.8 and figures["precision"] == 1
     assert all(cv2.imread(str(tmp_path / "report" / name)).std() > 10 for name in ("success.png", "precision.png"))
 
 
 def test_a_davis_folder_is_scored(play, tmp_path):
-    for kind, suffix, draw in (("JPEGImages", "jpg", play.frame), ("Annotations", "png", lambda i: np.uint8(255) * play.mask(i))):
+    for kind, suffix, draw in (
+        ("JPEGImages", "jpg", play.frame),
+        ("Annotations", "png", lambda i: np.uint8(255) * play.mask(i)),
+    ):
         (folder := tmp_path / "set" / kind / "480p" / "one").mkdir(parents=True)
         for index in range(8):
             cv2.imwrite(str(folder / f"{index:05d}.{suffix}"), draw(index))

@@ -52,7 +52,9 @@ def test_coco_loads_in_pycocotools_and_supervision(export, play):
     for actor, annotation in enumerate(coco.imgToAnns[11]):
         assert np.array_equal(coco.annToMask(annotation), play.mask(10, actor))
         assert annotation["bbox"] == coco_mask.toBbox(coco.annToRLE(annotation)).tolist()
-    dataset = supervision.DetectionDataset.from_coco(str(folder / "images"), str(folder / "annotations.json"), force_masks=True)
+    dataset = supervision.DetectionDataset.from_coco(
+        str(folder / "images"), str(folder / "annotations.json"), force_masks=True
+    )
     _, image, detections = dataset[10]
     assert len(dataset) == 60 and difference(image, play.frame(10)) < 3
     assert np.array_equal(detections.mask[1], play.mask(10, 1))
@@ -61,13 +63,17 @@ def test_coco_loads_in_pycocotools_and_supervision(export, play):
 @given(arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=7)))
 def test_run_lengths_match_pycocotools(mask):
     height, width = mask.shape
-    ours = coco_mask.frPyObjects({"size": [height, width], "counts": run_lengths(Patch.of(mask), width, height)}, height, width)
+    ours = coco_mask.frPyObjects(
+        {"size": [height, width], "counts": run_lengths(Patch.of(mask), width, height)}, height, width
+    )
     assert ours == coco_mask.encode(np.asfortranarray(mask, np.uint8))
 
 
 def test_yolo_loads_in_supervision(export, play):
     folder = export("yolo", "set", masks=False)
-    dataset = supervision.DetectionDataset.from_yolo(*(str(folder / name) for name in ("images", "labels", "data.yaml")))
+    dataset = supervision.DetectionDataset.from_yolo(
+        *(str(folder / name) for name in ("images", "labels", "data.yaml"))
+    )
     assert dataset.classes == ["<b>猫</b>", "../x"] and len(dataset) == 60
     detections, (x, y, w, h) = dataset.annotations[str(folder / "images" / "000007.jpg")], play.box(7, 1)
     np.testing.assert_allclose(detections.xyxy[detections.class_id == 1], [[x, y, x + w, y + h]], atol=0.01)
@@ -90,9 +96,15 @@ def test_a_cut_out_keeps_its_alpha(export, play, name):
     path = export("video", name, "--effect=cutout")
     if name == "cut.webm":  # FFmpeg's own VP9 decoder drops alpha
         with av.open(path) as container:
-            picture = av.CodecContext.create("libvpx-vp9", "r").decode(next(container.demux(video=0)))[0].to_ndarray(format="bgra")
+            picture = (
+                av.CodecContext.create("libvpx-vp9", "r")
+                .decode(next(container.demux(video=0)))[0]
+                .to_ndarray(format="bgra")
+            )
     else:
-        picture = decoded(path, "bgra")[0][1] if path.suffix else cv2.imread(str(path / "000000.png"), cv2.IMREAD_UNCHANGED)
+        picture = (
+            decoded(path, "bgra")[0][1] if path.suffix else cv2.imread(str(path / "000000.png"), cv2.IMREAD_UNCHANGED)
+        )
     assert iou(picture[..., 3] > 127, play.mask(0) | play.mask(0, 1)) > 0.95
     assert difference(picture[..., :3][play.mask(0)], play.frame(0)[play.mask(0)]) < 12
 

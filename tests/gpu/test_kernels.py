@@ -27,7 +27,9 @@ def sources():
     for kernel, signatures in stand_in.state.signatures.items():
         for signature in signatures:
             types = [
-                _cuda_types.CArray(np.dtype(dtype), axes, contiguous, True) if axes else _cuda_types.Scalar(np.dtype(dtype))
+                _cuda_types.CArray(np.dtype(dtype), axes, contiguous, True)
+                if axes
+                else _cuda_types.Scalar(np.dtype(dtype))
                 for dtype, axes, contiguous in [("int32", 0, True), *signature]
             ]
             attributes = ['extern "C"', "__global__"]

@@ -34,7 +34,9 @@ def test_blur_two_faces_and_keep_the_sound(user, tmp_path):
     frames = decoded(output)
     for index, (_, image) in enumerate(frames):
         faces = play.mask(index) | play.mask(index, 1)
-        assert (image[faces].min(1) > 215).sum() == 0 < (play.frame(index)[faces].min(1) > 215).sum()  # their white spots
+        assert (
+            (image[faces].min(1) > 215).sum() == 0 < (play.frame(index)[faces].min(1) > 215).sum()
+        )  # their white spots
         assert difference(image[:60, 400:], play.frame(index)[:60, 400:]) < 4
     with av.open(output) as container:
         assert len(frames) == 60 and container.streams.audio and "location" not in container.metadata

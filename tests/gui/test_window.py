@@ -25,12 +25,18 @@ def test_the_demo_follows_both_objects(user):
 
 
 def test_a_mask_previews_under_the_pointer_and_clicks_amend_it(user, tmp_path):
-    play = Play([Actor(lambda i: Box(150, 90, 80, 80)), Actor(lambda i: Box(300, 90, 80, 80), (220, 160, 20), 2)], length=3)
+    play = Play(
+        [Actor(lambda i: Box(150, 90, 80, 80)), Actor(lambda i: Box(300, 90, 80, 80), (220, 160, 20), 2)], length=3
+    )
     user.open(film(play, tmp_path / "v.mp4").path)
     user.hover((190, 130))
     user.wait(lambda: user.model.session.hover)
     assert iou(user.model.session.hover.mask.full(*play.size), play.mask(0)) > 0.85
-    for point, keys, expected in (((190, 130), Key.NoModifier, play.mask(0)), ((340, 130), Key.ShiftModifier, play.mask(0) | play.mask(0, 1)), ((190, 130), Key.AltModifier, play.mask(0, 1))):
+    for point, keys, expected in (
+        ((190, 130), Key.NoModifier, play.mask(0)),
+        ((340, 130), Key.ShiftModifier, play.mask(0) | play.mask(0, 1)),
+        ((190, 130), Key.AltModifier, play.mask(0, 1)),
+    ):
         user.click(point, keys)
         user.settle()
         assert iou(user.model.boxes()[1].mask.full(*play.size), expected) > 0.75

@@ -22,7 +22,9 @@ def normalised_kernel(features):
 
 def exact_mean_field(image, probabilities, compatibility, iterations):
     places = np.mgrid[: image.shape[0], : image.shape[1]].reshape(2, -1).T
-    kernel = 3 * normalised_kernel(places / 3) + 4 * normalised_kernel(np.hstack([places / 40, image.reshape(-1, 3) / 10]))
+    kernel = 3 * normalised_kernel(places / 3) + 4 * normalised_kernel(
+        np.hstack([places / 40, image.reshape(-1, 3) / 10])
+    )
     beliefs = prior = probabilities.reshape(len(probabilities), -1)
     for _ in range(iterations):
         beliefs = prior * np.exp(-compatibility @ beliefs @ kernel)
@@ -50,7 +52,12 @@ def test_it_agrees_with_exact_mean_field(labels, potts):
 
 def test_it_cleans_a_noisy_mask():
     given = noisy(2, 0)
-    assert iou(given[1] > 0.5, PLAY.mask(0)) < 0.75 < 0.93 < iou(trackapp.dense_crf(PLAY.frame(0), given)[1] > 0.5, PLAY.mask(0))
+    assert (
+        iou(given[1] > 0.5, PLAY.mask(0))
+        < 0.75
+        < 0.93
+        < iou(trackapp.dense_crf(PLAY.frame(0), given)[1] > 0.5, PLAY.mask(0))
+    )
 
 
 @given(st.integers(1, 40), st.integers(1, 40), st.integers(1, 5), st.floats(0.01, 500), st.integers(0, 99))
@@ -86,7 +93,10 @@ def test_belief_propagation_is_exact_on_one_row(seed):
     random = np.random.default_rng(seed)
     scores, costs = random.normal(size=(3, 1, 5)).astype(np.float32), random.random((1, 4), np.float32)
     beliefs = max_product(CpuBackend(), scores, [costs, np.zeros((0, 5), np.float32)])
-    total = {labels: scores[labels, 0, range(5)].sum() - costs[0] @ (np.diff(labels) != 0) for labels in itertools.product(range(3), repeat=5)}
+    total = {
+        labels: scores[labels, 0, range(5)].sum() - costs[0] @ (np.diff(labels) != 0)
+        for labels in itertools.product(range(3), repeat=5)
+    }
     assert tuple(beliefs.argmax(0)[0]) == max(total, key=total.get)
 
 

@@ -34,7 +34,9 @@ def test_the_filter_and_its_backward_pass_match_autograd(shape):
     inputs, upstream = [x.double().requires_grad_() for x in given], torch.randn(1, *shape).double()
     ours, expected = SolveFilter.apply(*inputs), dense_solution(*inputs)
     torch.testing.assert_close(ours, expected)
-    torch.testing.assert_close(torch.autograd.grad(ours, inputs, upstream), torch.autograd.grad(expected, inputs, upstream))
+    torch.testing.assert_close(
+        torch.autograd.grad(ours, inputs, upstream), torch.autograd.grad(expected, inputs, upstream)
+    )
 
 
 def test_the_unrolled_crf_is_the_products_and_teaches_every_setting():
@@ -43,7 +45,9 @@ def test_the_unrolled_crf_is_the_products_and_teaches_every_setting():
     logits = torch.randn(1, 1, 80, 80, requires_grad=True)
     refined = layer(logits, image[None])
     settings = {name: value for name, value in layer.learned().items() if not name.endswith("cost")}
-    expected = mean_field(CpuBackend(), image, logits[0].detach().numpy(), potts(2), CrfSettings(CRF_ITERATIONS, **settings))
+    expected = mean_field(
+        CpuBackend(), image, logits[0].detach().numpy(), potts(2), CrfSettings(CRF_ITERATIONS, **settings)
+    )
     np.testing.assert_allclose(refined[0].detach(), expected, atol=1e-3)
     refined.square().mean().backward()
     assert all(parameter.grad.abs().sum() > 0 for parameter in (logits, *layer.parameters()))
@@ -73,7 +77,9 @@ def train(tmp_path, weights, monkeypatch):
 
 
 def agree(path, inputs, expected):
-    outputs = Session(path, providers=["CPUExecutionProvider"]).run(None, {name: x.numpy() for name, x in inputs.items()})
+    outputs = Session(path, providers=["CPUExecutionProvider"]).run(
+        None, {name: x.numpy() for name, x in inputs.items()}
+    )
     for output, wanted in zip(outputs, expected, strict=False):
         np.testing.assert_allclose(output, wanted, atol=2e-3, rtol=2e-3)
 
@@ -93,7 +99,9 @@ def test_the_exported_masks_match_pytorch(train, weights):
     net.load_state_dict({name.removeprefix("net."): x for name, x in saved.items() if name.startswith("net.")})
     crops = 255 * torch.rand(1, 3, 160, 160)
     agree(folder / "mask_encoder.onnx", {"crops": crops}, skips := net.encoder(crops))
-    inputs = dict(zip(SKIP_NAMES, skips, strict=True), hints=torch.rand(1, 4, 40, 40), remembered=torch.rand(1, 2, 16, 32))
+    inputs = dict(
+        zip(SKIP_NAMES, skips, strict=True), hints=torch.rand(1, 4, 40, 40), remembered=torch.rand(1, 2, 16, 32)
+    )
     agree(folder / "mask_decoder.onnx", inputs, net.decoder(*inputs.values()))
 
 

@@ -28,7 +28,9 @@ class Editor:
         return self.session.document.targets[id].results.rows(0, self.play.length)
 
     def overlaps(self, actor=0):
-        return np.array([Box(*box).overlap(self.play.box(index, actor)) for index, box in enumerate(self.rows()["box"])])
+        return np.array(
+            [Box(*box).overlap(self.play.box(index, actor)) for index, box in enumerate(self.rows()["box"])]
+        )
 
 
 @pytest.fixture

@@ -16,7 +16,9 @@ def test_the_path_is_the_best_of_all(length, labels, seed):
     def cost(path):
         return unary[range(length), path].sum() + pairwise[range(length - 1), path[:-1], path[1:]].sum()
 
-    assert cost(best_path(unary, pairwise)) == min(cost(np.array(path)) for path in itertools.product(range(labels), repeat=length))
+    assert cost(best_path(unary, pairwise)) == min(
+        cost(np.array(path)) for path in itertools.product(range(labels), repeat=length)
+    )
 
 
 def moving(length=60):

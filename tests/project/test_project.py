@@ -40,7 +40,9 @@ def seen(project):
 
 
 def apply(project, kind, id, index, text):
-    estimate = Estimate(Box(index % 50, 3, 9, 9), 0.5, State.TRACKED, Patch.of(np.eye(1 + index % 20, dtype=bool), id, 2))
+    estimate = Estimate(
+        Box(index % 50, 3, 9, 9), 0.5, State.TRACKED, Patch.of(np.eye(1 + index % 20, dtype=bool), id, 2)
+    )
     if kind == 0 or id not in project.document.targets:
         project.mark(id, index, estimate)
     elif kind == 1:
@@ -54,10 +56,14 @@ def apply(project, kind, id, index, text):
     elif kind == 4:
         project.edit(lambda document: document.without_target(id))
     else:
-        project.edit(lambda document: replace(document, first=index, calibration=Calibration(0.1 + index, "µm", (1.0, 2.0))))
+        project.edit(
+            lambda document: replace(document, first=index, calibration=Calibration(0.1 + index, "µm", (1.0, 2.0)))
+        )
 
 
-steps = st.tuples(st.integers(0, 5), st.integers(1, 2), st.integers(0, LENGTH - 1), st.sampled_from(["=1+1", "<b>猫</b>", "'; --"]))
+steps = st.tuples(
+    st.integers(0, 5), st.integers(1, 2), st.integers(0, LENGTH - 1), st.sampled_from(["=1+1", "<b>猫</b>", "'; --"])
+)
 
 
 @given(st.lists(steps, max_size=10), st.integers(0, 10))

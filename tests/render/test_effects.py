@@ -48,7 +48,9 @@ def test_hiding_grows_with_doubt(effect):
     def area(state, **options):
         return changed(drawn(effect, state and Estimate(BOX, 0.5, state), **options)).mean()
 
-    assert 0 == area(State.ABSENT) < area(State.TRACKED) == area(State.TRACKED, hidden=True) < area(State.UNCERTAIN) / 1.8
+    assert (
+        0 == area(State.ABSENT) < area(State.TRACKED) == area(State.TRACKED, hidden=True) < area(State.UNCERTAIN) / 1.8
+    )
     assert area(State.LOST) > 0.999 and area(None) > 0.999
 
 
@@ -77,9 +79,14 @@ def test_the_overlay_shows_state_mask_and_any_name():
     assert not changed(drawn(Effect.OUTLINE, Estimate(BOX, 1, State.TRACKED), hidden=True)).any()
 
 
-@given(st.integers(1, 200), st.integers(1, 200), st.tuples(*[st.floats(0, 1)] * 4), st.sampled_from(State), st.booleans())
+@given(
+    st.integers(1, 200), st.integers(1, 200), st.tuples(*[st.floats(0, 1)] * 4), st.sampled_from(State), st.booleans()
+)
 def test_every_effect_takes_any_box_in_any_frame(width, height, shares, state, masked):
-    box, image = Box.around(shares[0] * width, shares[1] * height, 0.5 + shares[2] * width, 0.5 + shares[3] * height), NOISE[:height, :width].copy()
+    box, image = (
+        Box.around(shares[0] * width, shares[1] * height, 0.5 + shares[2] * width, 0.5 + shares[3] * height),
+        NOISE[:height, :width].copy(),
+    )
     mask = Patch.of(np.ones((height, width), bool)).within(box) if masked else None
     crop = follow_crop(Scene({}), Style(), (width, height))
     for effect in Effect:

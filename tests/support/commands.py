@@ -16,7 +16,11 @@ PROGRAM = [sys.executable, "-m", "trackapp"]
 def trackapp(*arguments):
     """In this process, which saves the start-up."""
     text = io.StringIO()
-    with mock.patch.object(sys, "argv", ["trackapp", *map(str, arguments)]), redirect_stdout(text), redirect_stderr(text):
+    with (
+        mock.patch.object(sys, "argv", ["trackapp", *map(str, arguments)]),
+        redirect_stdout(text),
+        redirect_stderr(text),
+    ):
         try:
             run()
         except SystemExit as exit:

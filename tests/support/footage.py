@@ -68,7 +68,9 @@ def frame_times(path, track="V:0"):
 def samples(path, start):
     """Mono audio at 8 kHz, from `start` seconds on the file's own clock."""
     placed = f"asetpts=PTS-{start}/TB,aresample=8000:async=1:first_pts=0:min_hard_comp=0.002"
-    return np.frombuffer(ffmpeg("-copyts", "-i", f"file:{path}", "-vn", "-af", placed, "-ac", 1, "-f", "f32le", "-"), "f4")
+    return np.frombuffer(
+        ffmpeg("-copyts", "-i", f"file:{path}", "-vn", "-af", placed, "-ac", 1, "-f", "f32le", "-"), "f4"
+    )
 
 
 def sound_lag(source, output, skipped=0.0):

@@ -15,7 +15,9 @@ def seconds_lost(play, folder, signal, after):
     video, csv, project = (folder / name for name in ("o.mp4", "o.csv", "o.track"))
     with Broadcast(play) as server:
         outputs = "--output", video, "--csv", csv, "--project", project
-        process = subprocess.Popen([*PROGRAM, "track", server.url, play.option(), "--mask", *outputs], stderr=subprocess.DEVNULL)
+        process = subprocess.Popen(
+            [*PROGRAM, "track", server.url, play.option(), "--mask", *outputs], stderr=subprocess.DEVNULL
+        )
         try:
             wait_until(video.exists, 120)
             time.sleep(after)

@@ -77,7 +77,9 @@ def two_objects():
 
 def vanishing(gone=range(20, 40), length=60):
     """It comes back far from where it left."""
-    return Play([Actor(lambda i: None if i in gone else Box(40 + i + 250 * (i >= gone.stop), 100, 56, 64))], length=length)
+    return Play(
+        [Actor(lambda i: None if i in gone else Box(40 + i + 250 * (i >= gone.stop), 100, 56, 64))], length=length
+    )
 
 
 def iou(a, b):

@@ -13,7 +13,9 @@ class Broadcast(ThreadingHTTPServer):
 
     def __init__(self, play, frames=10**9, rate=30):
         super().__init__(("127.0.0.1", 0), _Viewer)
-        self.pictures = [av.VideoFrame.from_ndarray(play.frame(i), "bgr24").reformat(format="yuv420p") for i in range(play.length)]
+        self.pictures = [
+            av.VideoFrame.from_ndarray(play.frame(i), "bgr24").reformat(format="yuv420p") for i in range(play.length)
+        ]
         self.play, self.frames, self.rate = play, frames, rate
         self.sent, self.connections, self.stalled, self.closed = [], 0, Event(), Event()
         self.url = f"http://127.0.0.1:{self.server_port}/live.ts"
@@ -51,7 +53,9 @@ class _Viewer(BaseHTTPRequestHandler):
 
     def _stream(self, container):
         server, began = self.server, time.perf_counter()
-        track = container.add_stream("libx264", server.rate, {"preset": "ultrafast", "tune": "zerolatency", "crf": "18"})
+        track = container.add_stream(
+            "libx264", server.rate, {"preset": "ultrafast", "tune": "zerolatency", "crf": "18"}
+        )
         track.codec_context.width, track.codec_context.height = server.play.size
         for index in range(server.frames):
             picture = server.pictures[server.moment(index)]

@@ -75,7 +75,9 @@ class User:
 
     def wheel(self, point, notches, keys=PLAIN):
         place, turn = QPointF(self.at(point)), QPoint(0, 120 * notches)
-        event = QWheelEvent(place, place, QPoint(), turn, Qt.MouseButton.NoButton, keys, Qt.ScrollPhase.NoScrollPhase, False)
+        event = QWheelEvent(
+            place, place, QPoint(), turn, Qt.MouseButton.NoButton, keys, Qt.ScrollPhase.NoScrollPhase, False
+        )
         QApplication.sendEvent(self.viewer, event)
 
     def click(self, point, keys=PLAIN, button=LEFT):

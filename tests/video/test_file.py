@@ -40,7 +40,10 @@ def test_frame_n_is_right_and_the_same_however_it_is_reached(play, tmp_path, nam
         assert [frame.index for frame in played] == list(range(40))
         assert clip.size == {"odd.webm": (161, 121), "interlaced.mp4": (480, 272)}.get(name, play.size)
         for frame in played[::13]:
-            assert difference(frame.image, cv2.resize(play.frame(frame.index), clip.size, interpolation=cv2.INTER_AREA)) < 4.5
+            assert (
+                difference(frame.image, cv2.resize(play.frame(frame.index), clip.size, interpolation=cv2.INTER_AREA))
+                < 4.5
+            )
         for frame in [*map(clip.frame, (39, 0, 25, 11, 12, 24)), *clip.frames_backwards(5, 30)]:
             assert np.array_equal(frame.image, played[frame.index].image), frame.index
 
@@ -90,7 +93,10 @@ def test_cover_art_and_a_small_track_are_passed_over(play, tmp_path):
 
 
 def test_a_size_that_changes_is_fitted_to_the_first(play, tmp_path):
-    parts = [ffmpeg("-i", play.path, "-an", "-frames:v", 10, "-s", size, "-f", "mpegts", "-") for size in ("480x270", "320x180")]
+    parts = [
+        ffmpeg("-i", play.path, "-an", "-frames:v", 10, "-s", size, "-f", "mpegts", "-")
+        for size in ("480x270", "320x180")
+    ]
     (tmp_path / "joined.ts").write_bytes(b"".join(parts))
     with open_clip(tmp_path / "joined.ts") as clip:
         assert len(clip) == len(frame_times(tmp_path / "joined.ts")) > 18 and np.diff(clip.stamps).min() > 0
@@ -114,7 +120,9 @@ def test_any_name_is_a_file(play, tmp_path, monkeypatch, name):
         assert len(clip) == 60
 
 
-@pytest.mark.parametrize("text", ["#EXTM3U\n#EXT-X-TARGETDURATION:9\n#EXTINF:9,\n{}\n#EXT-X-ENDLIST\n", "ffconcat version 1.0\nfile {}\n"])
+@pytest.mark.parametrize(
+    "text", ["#EXTM3U\n#EXT-X-TARGETDURATION:9\n#EXTINF:9,\n{}\n#EXT-X-ENDLIST\n", "ffconcat version 1.0\nfile {}\n"]
+)
 def test_a_playlist_cannot_reach_the_network(play, tmp_path, text):
     with Broadcast(play, frames=5) as server:
         for name in ("list.m3u8", "list.mp4"):

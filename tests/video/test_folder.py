@@ -18,4 +18,6 @@ def test_images_come_in_natural_order_whatever_their_kind(tmp_path):
     with open_clip(folder) as clip:
         images = [frame.image for frame in clip.frames()]
         assert "1 of its 5 frames" in clip.damage()
-    assert [(image.shape, round(image.mean())) for image in images] == [((20, 40, 3), level) for level in (10, 20, 30, 40)]
+    assert [(image.shape, round(image.mean())) for image in images] == [
+        ((20, 40, 3), level) for level in (10, 20, 30, 40)
+    ]

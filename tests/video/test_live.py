@@ -58,7 +58,9 @@ def test_a_camera_is_set_up_and_mirrored(webcam):
     assert frame.image[0, 0, 0] == 63 and {1280, 720, 60} <= set(webcam.settings.values())
 
 
-@pytest.mark.parametrize(("fault", "cause"), [({"busy": True}, "another program"), ({"plugged": False}, "no such camera")])
+@pytest.mark.parametrize(
+    ("fault", "cause"), [({"busy": True}, "another program"), ({"plugged": False}, "no such camera")]
+)
 def test_a_camera_that_cannot_open_says_why(webcam, fault, cause):
     vars(webcam).update(fault)
     with pytest.raises(SourceError, match=cause):

@@ -17,14 +17,18 @@ def copy(source, output, start=0):
 
 @pytest.mark.parametrize("name", ["out.mp4", "out.mkv", "out.webm"])
 def test_every_frame_keeps_its_time_and_colours(tmp_path, name):
-    play = film(two_objects(), tmp_path / "in.mp4", times=np.cumsum(np.random.default_rng(1).integers(10, 90, 60)).tolist())
+    play = film(
+        two_objects(), tmp_path / "in.mp4", times=np.cumsum(np.random.default_rng(1).integers(10, 90, 60)).tolist()
+    )
     copy(play.path, tmp_path / name)
     before, after = frame_times(play.path), frame_times(tmp_path / name)
     np.testing.assert_allclose(after, before - before[0], atol=1e-3)
     assert difference(decoded(tmp_path / name)[30][1], decoded(play.path)[30][1]) < 2
 
 
-@pytest.mark.parametrize(("codec", "output"), [("aac", "o.mp4"), ("pcm_s16le", "o.mp4"), ("ac3", "o.mp4"), ("aac", "o.webm")])
+@pytest.mark.parametrize(
+    ("codec", "output"), [("aac", "o.mp4"), ("pcm_s16le", "o.mp4"), ("ac3", "o.mp4"), ("aac", "o.webm")]
+)
 @pytest.mark.parametrize("start", [0, 21])
 def test_sound_stays_in_step_and_is_converted_where_it_must_be(play, tmp_path, codec, output, start):
     source = tmp_path / "in.mov"

@@ -49,9 +49,7 @@ def _address(array: Array) -> int:
 class BoundNetwork:
     """Runs a session on arrays in place, wherever they are."""
 
-    def __init__(
-        self, session: Session, inputs: Sequence[Array], xp: ModuleType, device: str
-    ) -> None:
+    def __init__(self, session: Session, inputs: Sequence[Array], xp: ModuleType, device: str) -> None:
         self._session, self._inputs = session, inputs  # the binding holds only addresses
         self.learned = {name: float(value) for name, value in session.get_modelmeta().custom_metadata_map.items()}
         self._binding = session.io_binding()

@@ -104,9 +104,7 @@ class Commands:
         self.last_key = on_clip(
             "Previous keyframe", "[", "", lambda c: self._next_keyframe(c, -1), lambda: model.selected
         )
-        self.next_key = on_clip(
-            "Next keyframe", "]", "", lambda c: self._next_keyframe(c, 1), lambda: model.selected
-        )
+        self.next_key = on_clip("Next keyframe", "]", "", lambda c: self._next_keyframe(c, 1), lambda: model.selected)
         self.track = on_clip(
             "Track: Track forwards, as fast as possible", "T", "fast-forward", lambda c: c.track(1), any_target
         )

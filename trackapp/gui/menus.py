@@ -60,7 +60,15 @@ def menu_bar(window: "Window") -> QMenuBar:
         make_action(window, "Close", "Ctrl+W", run=opener.close),
         make_action(window, "Quit", "Ctrl+Q", run=window.close),
     ]
-    opening: list[QAction | QMenu] = [opener.file, opener.folder, opener.camera, opener.stream, opener.demo, _recent(window), opener.again]
+    opening: list[QAction | QMenu] = [
+        opener.file,
+        opener.folder,
+        opener.camera,
+        opener.stream,
+        opener.demo,
+        _recent(window),
+        opener.again,
+    ]
     bar = QMenuBar()
     for menu in (
         _menu("&File", window, opening, [c.save_as, c.export, c.record], closing),

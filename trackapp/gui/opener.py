@@ -42,9 +42,7 @@ class Opener(QObject):
         self.camera = make_action(window, "Camera…", "Ctrl+K", "webcam", self._find_cameras)
         self.stream = make_action(window, "Stream…", "Ctrl+U", "access-point", self._ask_url)
         self.demo = make_action(window, "Try the demo", "", "play-circle-outline", self.open_demo)
-        self.again = make_action(
-            window, "Reconnect or reload", "F5", "refresh", self._reopen
-        )
+        self.again = make_action(window, "Reconnect or reload", "F5", "refresh", self._reopen)
 
     def load_engine(self) -> None:
         def load() -> str:

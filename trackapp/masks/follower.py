@@ -41,7 +41,9 @@ class MaskFollower:
             if (bounds := last.bounds()) and bounds.overlap(box) > _LEAST_AGREEMENT:
                 # The box lags behind a limb that swings out, and the mask may have missed a part, so take both.
                 limit = box.grown(settings.reach)
-                expected = box.joined(bounds.shifted(-limit.x, -limit.y).clipped(limit.w, limit.h).shifted(limit.x, limit.y))
+                expected = box.joined(
+                    bounds.shifted(-limit.x, -limit.y).clipped(limit.w, limit.h).shifted(limit.x, limit.y)
+                )
             else:
                 last = None
         networks.see(image, region_around(expected))

@@ -13,7 +13,8 @@ from .search import Search
 from .settings import Settings
 from .target import Target
 
-_LARGEST_BATCH = 16
+_LARGEST_BATCH = 8
+_FULL_SEARCHES = 2  # more lost targets than this share their effort, so that a cut does not stall the video
 _Item = TypeVar("_Item")
 
 
@@ -34,10 +35,11 @@ class BoxTracker:
         slot = next(slot for slot in count() if slot not in taken)
         if slot >= self._memory.slots:
             self._memory, self._lookers = Memory(self._backend, self._settings, 4 * slot, self._memory), {}
-        self._looker(1).meet(image, slot, box)
-        self._targets.append(Target(slot, box, (image.shape[1], image.shape[0]), self._settings))
-        self._targets[-1].calibrate(self._looker(1).look(image, [self._targets[-1].next_look()])[0])
-        return self._targets[-1]
+        target, looker = Target(slot, image, box, self._settings), self._looker(1)
+        looker.meet(image, slot, box)
+        target.calibrate(*looker.look(image, [target.next_look()]))
+        self._targets.append(target)
+        return target
 
     def remove(self, target: Target) -> None:
         self._targets.remove(target)
@@ -53,18 +55,21 @@ class BoxTracker:
         for batch in _batches(targets):
             looker = self._looker(len(batch))
             sightings = looker.look(image, [target.next_look() for target in batch])
-            looker.learn([target.observe(sighting) for target, sighting in zip(batch, sightings, strict=True)])
-        lost = (target for target in targets if target.state is State.LOST or target.probation)
-        self._searches = {target: self._searches.get(target) or Search(target, self._settings) for target in lost}
-        if self._searches:
-            self._search(image)
+            looker.learn([target.observe(image, sighting) for target, sighting in zip(batch, sightings, strict=True)])
+        for target in targets:
+            if target.state is not State.LOST:
+                self._searches.pop(target, None)
+            elif target not in self._searches:
+                self._searches[target] = Search(target, self._settings)
+        if lost := [target for target in targets if target in self._searches]:
+            self._search(image, lost)
 
-    def _search(self, image: Image) -> None:
-        plans = {target: search.next_looks() for target, search in self._searches.items()}
+    def _search(self, image: Image, lost: Sequence[Target]) -> None:
+        plans = {target: self._searches[target].next_looks(min(_FULL_SEARCHES / len(lost), 1)) for target in lost}
         batches = _batches([look for looks in plans.values() for look in looks])
         sightings = (sighting for looks in batches for sighting in self._looker(len(looks)).look(image, looks))
         for target, looks in plans.items():
-            if found := self._searches[target].observe(list(islice(sightings, len(looks)))):
+            if found := self._searches[target].observe(image, list(islice(sightings, len(looks)))):
                 target.adopt(found)
                 del self._searches[target]
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from trackapp.canvas import Canvas, Image
+from trackapp.canvas import Image, pixels_of
 from trackapp.compute.backend import Backend
 from trackapp.compute.kernels import Array, Scalar, kernel
 from trackapp.values import Box
@@ -59,9 +59,7 @@ class Cropper:
         backend = self._backend
         rows = _span(min(r.y for r in regions), max(r.y + r.h for r in regions), image.shape[0])
         columns = _span(min(r.x for r in regions), max(r.x + r.w for r in regions), image.shape[1])
-        part, left, top = backend.stage(
-            image.pixels(rows, columns) if isinstance(image, Canvas) else image, rows, columns
-        )
+        part, left, top = backend.stage(pixels_of(image, rows, columns), rows, columns)
         backend.write(self._regions, np.array([(r.x - left, r.y - top, r.w, r.h) for r in regions], np.float32))
         height, width = np.int32(part.shape[0]), np.int32(part.shape[1])
         backend.launch(place_taps, self._shares.size, self._regions, height, width, self._taps, self._shares)

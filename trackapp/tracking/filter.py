@@ -45,7 +45,9 @@ def find_error(i: Scalar, lessons: Array, response: Array, error: Array) -> None
 
 
 @kernel
-def solve(i: Scalar, lessons: Array, slots: Array, spectra: Array, parts: Array, error: Array, first: Array, filters: Array) -> None:
+def solve(
+    i: Scalar, lessons: Array, slots: Array, spectra: Array, parts: Array, error: Array, first: Array, filters: Array
+) -> None:
     """Take a step towards the solution, and forget a little of what was learned since the first frame.
 
     `parts` is `spectra` seen as floats, since CuPy's kernels cannot take a complex number apart.
@@ -93,4 +95,6 @@ class FilterStep:
         backend, summed = self._backend, self._flat_summed
         backend.launch(find_error, self._error.size, self._lessons, self.response, self._error)
         backend.rfft2(self._error, self._summed)
-        backend.launch(solve, summed.size, self._lessons, self._slots, self._flat_spectra, self._parts, summed, first, filters)
+        backend.launch(
+            solve, summed.size, self._lessons, self._slots, self._flat_spectra, self._parts, summed, first, filters
+        )

@@ -32,8 +32,11 @@ class Sighting(NamedTuple):
     box: Box
     filter_peak: float
     centre_score: float
-    overlap: float  # the head's guess at the box's IoU with the target
-    rival: float  # the strength of the best peak elsewhere in the crop
+
+    @property
+    def score(self) -> float:
+        """From 0 to 1. The filter and the head must both agree, since each is fooled by different things."""
+        return min(math.sqrt(self.filter_peak * self.centre_score), 1.0)
 
 
 class Lesson(NamedTuple):
@@ -171,7 +174,7 @@ class Looker:
         weights = np.float32(self._settings.filter_share), np.float32(self._settings.shape_penalty)
         self._filter.respond(self._memory.filters)
         backend.launch(weigh, response.size, response, answer, self._priors, *weights, self._strength, self._merit)
-        backend.launch(find_peak, len(response), response, answer, self._strength, self._merit, np.float32(self._settings.fc), self._peaks)
+        backend.launch(find_peak, len(response), response, answer, self._strength, self._merit, self._peaks)
 
     def _update(self) -> None:
         memory, cells = self._memory, len(self._slots) * TEMPLATE_CELLS

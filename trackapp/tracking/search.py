@@ -2,19 +2,23 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from itertools import cycle, islice
 
 import numpy as np
 
-from trackapp.values import Box, State
+from trackapp.canvas import Image
+from trackapp.values import Box
 
 from .layout import TARGET_SIDE
 from .looks import Look, Sighting, crop_scale
 from .settings import Settings
 from .target import Target
 
-_ZOOMS = (1.25, 0.8, 1.25, 1.9)  # the size that each sweep expects, against the size last seen
-_CONFIRMATIONS = 2
+_ZOOMS = (1.3, 0.9)  # the size that each sweep expects, against the size last seen
+_WORTH_A_LOOK = 0.45  # of the usual score; a sweep sees the target off centre, and at the wrong size
+_TRIES = 2
+_URGENT_FRAMES, _LATE_EFFORT = 45, 0.25
 
 
 def sweep(around: Box, frame_size: tuple[int, int], crop_size: int) -> Iterator[Box]:
@@ -31,33 +35,32 @@ def sweep(around: Box, frame_size: tuple[int, int], crop_size: int) -> Iterator[
 class Search:
     def __init__(self, target: Target, settings: Settings) -> None:
         self._target, self._settings = target, settings
-        sweeps = (
-            sweep(target.trusted_box.grown(zoom), target.frame_size, settings.crop_size) for zoom in cycle(settings.zooms)
-        )
-        self._places = (place for places in sweeps for place in places)
+        sizes = (target.trusted_box.grown(zoom) for zoom in cycle(_ZOOMS))
+        self._places = (place for size in sizes for place in sweep(size, target.frame_size, settings.crop_size))
         self._candidate: Box | None = None
-        self._confirmed = self._lost_for = 0
+        self._confirmed, self._tries, self._frames = False, 0, 0
 
-    def next_looks(self) -> list[Look]:
-        """A closer look at the candidate, if there is one, and the next crops of the sweep."""
+    def next_looks(self, share: float) -> list[Look]:
+        """A closer look at the candidate, if there is one, and the next crops of the sweep.
+
+        `share` is this target's part of a frame's effort. A target that has long been gone gets less.
+        """
+        self._frames += 1
+        effort = share * self._settings.search_looks * (1 if self._frames <= _URGENT_FRAMES else _LATE_EFFORT)
         looks = [self._target.look_at(self._candidate, self._settings.nearness)] if self._candidate else []
-        self._lost_for = self._lost_for + 1 if self._target.state is State.LOST else 0
-        urgent = 0 < self._lost_for <= self._settings.patience
-        places = islice(self._places, self._settings.search_looks - len(looks) if urgent else 1)
+        places = islice(self._places, max(round(effort) - len(looks), 1))
         return looks + [self._target.look_at(place, 0) for place in places]
 
-    def observe(self, sightings: list[Sighting]) -> Sighting | None:
-        """The target, once a candidate has convinced in several frames running."""
-        confidence = self._target.likeness
-        if self._candidate and self._target.is_beaten_by(sightings[0]):
-            self._candidate, self._confirmed = self._plausible(sightings[0].box), self._confirmed + 1
-            return sightings[0] if self._confirmed >= self._settings.conf else None
-        others = sightings[self._candidate is not None :]
-        if self._target.state is not State.LOST:
-            others = [sighting for sighting in others if sighting.box.overlap(self._target.box) < 0.3]
-        best = max(others, key=confidence, default=None)
-        self._candidate = self._plausible(best.box) if best and confidence(best) >= self._settings.cand else None
-        self._confirmed = 0
+    def observe(self, image: Image, sightings: list[Sighting]) -> Sighting | None:
+        """The target, once a candidate has convinced in two frames running."""
+        likeness, held = partial(self._target.likeness, image), sightings[0] if self._candidate else None
+        if held and self._confirmed and self._target.convinces(image, held):
+            return held
+        # A closer look improves a candidate's box, so it may have a few before it must make way.
+        best = max(sightings[held is not None and self._tries >= _TRIES :], key=likeness)
+        self._tries = self._tries + 1 if best is held else 0
+        self._candidate = self._plausible(best.box) if likeness(best) >= _WORTH_A_LOOK else None
+        self._confirmed = self._target.convinces(image, best)
         return None
 
     def _plausible(self, box: Box) -> Box:

@@ -90,6 +90,7 @@ class VideoWriter:
         self._opened = ExitStack()
         self._origin: Fraction | None = None
         self._reformatter = VideoReformatter()
+        self._held: av.Packet | None = None
 
     def _open(self, first: Frame) -> None:
         source, (height, width, channels) = self._source, first.canvas.shape
@@ -154,12 +155,16 @@ class VideoWriter:
 
     def _mux(self, picture: av.VideoFrame | None) -> None:
         assert isinstance(self._track, av.VideoStream)
-        for packet in (packets := self._track.encode(picture)):
-            packet.duration = max(round(1 / (self._source.rate * packet.time_base)), 1)
-            # A fragment that starts among the last reordered frames makes MP4 forget the latest, and hide it.
-            if picture is None and packet is packets[-1]:
-                packet.duration += round(self._stamp * self._tick / packet.time_base) - (packet.pts or 0)
-            self._container.mux(packet)
+        for packet in self._track.encode(picture):
+            if (held := self._held) is not None:  # MP4 needs each packet's true length where a fragment ends
+                held.duration = (packet.dts or 0) - (held.dts or 0)
+                self._container.mux(held)
+            self._held = packet
+        if picture is None and (held := self._held) is not None:
+            # It lasts to the very end, or a fragment that starts among reordered frames would hide the latest.
+            end = self._stamp * self._tick + 1 / self._source.rate
+            held.duration = max(round(end / held.time_base) - (held.pts or 0), 1)
+            self._container.mux(held)
 
     def close(self) -> None:
         with self._explained(), self._opened:

@@ -1,0 +1,34 @@
+"""A target's colours. The networks forgive much, so the search also asks these before it trusts a candidate."""
+
+import cv2
+import numpy as np
+
+from trackapp.canvas import Image, pixels_of
+from trackapp.values import Box
+
+_CORE, _SAMPLES = 0.7, 24  # the share of the box that is sampled, and how many samples span it
+_EVERY, _RATE = 4, 0.2
+_TYPICAL, _LEAST = 0.9, 0.6  # Bhattacharyya coefficients; a change of light must not rule the target out
+
+
+def _histogram(image: Image, box: Box) -> np.ndarray:
+    rows, columns = box.grown(_CORE).pixels(image.shape[1], image.shape[0])
+    if not (part := pixels_of(image, rows, columns)[rows, columns]).size:
+        return np.zeros(8**3, np.float32)
+    samples = cv2.resize(part, (_SAMPLES, _SAMPLES))
+    return cv2.calcHist([samples], [0, 1, 2], None, [8] * 3, [0, 256] * 3).ravel() / _SAMPLES**2
+
+
+class Palette:
+    def __init__(self, image: Image, box: Box) -> None:
+        self._histograms, self._frames = np.stack([_histogram(image, box)] * 2), 0  # the first, and the recent
+
+    def learn(self, image: Image, box: Box) -> None:
+        self._frames += 1
+        if self._frames % _EVERY == 0:
+            self._histograms[1] += _RATE * (_histogram(image, box) - self._histograms[1])
+
+    def support(self, image: Image, box: Box) -> float:
+        """A factor for a candidate's score: about 1 if its colours are the target's, and down to 0.75 if not."""
+        similarity = float(np.sqrt(self._histograms * _histogram(image, box)).sum(1).max())
+        return float((max(similarity, _LEAST) / _TYPICAL) ** 0.7)
