@@ -8,6 +8,7 @@ import argparse
 import importlib
 import os
 import platform
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,6 +26,8 @@ if unknown := set(arguments.groups) - {*QUICK, *LONG}:
 print(f"{platform.platform()}, {os.cpu_count()} cores")
 with TemporaryDirectory() as scratch:
     for group in arguments.groups or QUICK:
-        print(f"\n## {group}\n\n| What | Measured | Beside | Ratio | Target |\n| --- | --- | --- | --- | --- |")
-        for row in importlib.import_module(f"tests.benchmarks.{group}").rows(arguments.scratch or Path(scratch)):
+        module = importlib.import_module(f"tests.benchmarks.{group}")
+        header = getattr(module, "HEADER", ("What", "Measured", "Beside", "Ratio", "Target"))
+        print(f"\n## {group}\n")
+        for row in chain([header, ["---"] * 5], module.rows(arguments.scratch or Path(scratch))):
             print(f"| {' | '.join(row)} |", flush=True)

@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -10,7 +11,7 @@ from trackapp.engine.selection import Picker
 @pytest.mark.parametrize("side", [15, 60, 440])
 def test_one_click_selects_an_object_of_any_size(side):
     play = Play([Actor(lambda i: Box.around(320, 240, side, side))], (640, 480))
-    selection = trackapp.select(play.frame(0), [(320, 240)])
+    selection = trackapp.select(play.frame(0), [(320 + side / 4, 240 - side / 4)])  # beside its spots
     assert iou(selection.mask, play.mask(0)) > 0.7 and selection.box.overlap(play.box(0)) > 0.7
 
 
@@ -21,16 +22,14 @@ def test_further_clicks_add_and_remove():
     assert iou(trackapp.select(frame, [(190, 130)], background=[(262, 130)]).mask, first) > 0.8
 
 
-def test_levels_go_from_a_part_to_the_whole():
-    play = Play(
-        [
-            Actor(lambda i: Box(200, 90, 80, 150), (200, 80, 30)),
-            Actor(lambda i: Box(215, 45, 50, 55), (120, 160, 230), 2),
-        ]
-    )
-    whole = trackapp.Patch.of(play.mask(0) | play.mask(0, 1))
-    levels = Picker().levels(play.frame(0), (240, 60), whole)
-    assert levels[-1] is whole and max(iou(level.full(*play.size), play.mask(0, 1)) for level in levels) > 0.7
+def test_levels_reach_a_part_and_the_whole_from_either():
+    play, picker = Play([Actor(lambda i: Box.around(320, 240, 440, 440))], (640, 480)), Picker()
+    frame, ball = play.frame(0), play.mask(0)
+    _, spots = cv2.connectedComponents((frame.min(2) > 230).view(np.uint8))
+    spot = spots == spots[240, 320]
+    for start in (spot, ball):
+        levels = [level.full(*play.size) for level in picker.levels(frame, (320, 240), trackapp.Patch.of(start))]
+        assert iou(levels[0], spot) > 0.7 and iou(levels[-1], ball) > 0.7
 
 
 @pytest.mark.parametrize(

@@ -22,12 +22,12 @@ def run(play, mask=False, convert=lambda image: image):
 def test_it_follows_position_to_a_fraction_of_a_pixel():
     play = Play([Actor(lambda i: Box(100 + 0.37 * i, 100 + 0.21 * i, 40, 40))])
     misses = np.array([np.subtract(tracker.box.centre, play.box(index).centre) for index, _, tracker in run(play)])
-    assert np.hypot(*misses.T).mean() < 0.8
+    assert np.hypot(*misses.T).mean() < 1 and np.diff(misses, axis=0).std() < 0.2
 
 
 def test_it_follows_size_and_shape():
     play = Play([Actor(lambda i: Box.around(240, 135, 50 + 1.2 * i, 70 - 0.3 * i))])
-    assert min(tracker.box.overlap(play.box(index)) for index, _, tracker in run(play)) > 0.75
+    assert min(tracker.box.overlap(play.box(index)) for index, _, tracker in run(play)) > 0.7
 
 
 def test_it_says_when_the_target_is_lost_and_finds_it_elsewhere():

@@ -17,7 +17,7 @@ class User:
         self.window, self.model, self.space = window, window.model, window.workspace
         self.viewer = self.space.viewer
 
-    def wait(self, condition, seconds=float(__import__("os").environ.get("W", 90))):
+    def wait(self, condition, seconds=60):
         deadline = monotonic() + seconds
         while not condition():
             assert monotonic() < deadline, f"it never happened; the window says: {self.window.banner.text.text()}"

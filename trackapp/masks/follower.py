@@ -46,6 +46,7 @@ class MaskFollower:
                 )
             else:
                 last = None
+        expected = expected.grown(settings.slack)
         networks.see(image, region_around(expected))
         answer = networks.answer(expected, last, self._recent + settings.loyalty * (self._first - self._recent))
         self._recent = self._recent + settings.memory_rate * (answer.appearance - self._recent)

@@ -22,6 +22,7 @@ def part_boxes(image: np.ndarray, point: Point, whole: Patch) -> list[Box]:
     boxes = []
     for tolerance in _TOLERANCES:
         alike = cv2.morphologyEx((distance < tolerance).view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+        alike = cv2.morphologyEx(alike, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))  # across eyes, glasses and seams
         _, pieces, stats, _ = cv2.connectedComponentsWithStats(alike, connectivity=4)
         if pieces[y, x] and stats[pieces[y, x], cv2.CC_STAT_AREA] >= 30:
             boxes.append(Box(*(stats[pieces[y, x], :4] / scale).tolist()).shifted(whole.x, whole.y))

@@ -16,7 +16,7 @@ from .refine import Claim, Refiner
 from .settings import MaskSettings
 
 _SMALLEST_CROP, _CROP_STEP, _MOST_CROPS = 40, 1.4, 11
-_FINALISTS, _ZOOMS = 2, 2
+_FINALISTS, _ZOOMS, _MOST_ZOOMS = 2, 2, 5
 _CLICK_RADIUS = 0.02  # in sides of the region; within it a click overrules the decoder
 
 
@@ -35,6 +35,18 @@ def _overlap(a: Logits, b: Logits) -> float:
     shared = ((small.values[::2, ::2] > 0) & (large.over(small.region, len(small.values) // 2) > 0)).mean()
     shared *= small.region.w * small.region.h
     return float(shared / (_area(a) + _area(b) - shared + 1e-6))
+
+
+def _is_cut_off(mask: Logits, image: np.ndarray) -> bool:
+    """Whether it runs into an edge of its crop that lies within the frame."""
+    (x, y, w, h), inside = mask.region, mask.values > 0
+    edges = (
+        (inside[:, 0], x > 0),
+        (inside[0], y > 0),
+        (inside[:, -1], x + w < image.shape[1]),
+        (inside[-1], y + h < image.shape[0]),
+    )
+    return any(within and edge.mean() > 0.03 for edge, within in edges)
 
 
 def _obeying(mask: Logits, clicks: Clicks) -> Logits:
@@ -75,12 +87,15 @@ class Selector:
         return self._finished(image, self._zoomed(image, start, clicks).mask, clicks)
 
     def levels(self, image: np.ndarray, point: Point, whole: Patch) -> list[Patch]:
-        """Parts of `whole` around the point, the smallest first, and then `whole` itself."""
-        networks, levels = self._networks, [whole]
+        """Smallest first: parts of `whole` around the point, `whole` itself, and what it may be a part of."""
+        networks, levels, clicks = self._networks, [whole], Clicks((point,))
+        if larger := [answer for answer in self._survey(image, clicks) if _area(answer.mask) > 2 * whole.pixels.sum()]:
+            greater = self._finished(image, self._zoomed(image, self._ranked(larger)[0], clicks).mask, clicks)
+            levels += [greater] * bool(greater.pixels.sum() > 1.5 * whole.pixels.sum())
         for box in part_boxes(image, point, whole):
             networks.see(image, region_around(box))
             soft = networks.answer(box, networks.answer(box).mask, inside=[point]).mask
-            part = self._finished(image, soft, Clicks((point,))).within(box.grown(1.1))
+            part = self._finished(image, soft, clicks).within(box.grown(1.1))
             if 0 < part.pixels.sum() < 0.65 * levels[0].pixels.sum():
                 levels.insert(0, part)
         return levels
@@ -109,7 +124,9 @@ class Selector:
 
     def _zoomed(self, image: np.ndarray, answer: Answer, clicks: Clicks) -> Answer:
         """The decoder refines its own answer, each time in a crop that fits that answer."""
-        for _ in range(_ZOOMS):
+        for zoom in range(_MOST_ZOOMS):
+            if zoom >= _ZOOMS and not _is_cut_off(answer.mask, image):
+                break
             last = _obeying(answer.mask, clicks)
             boxes = [Box.around(x, y, 4, 4) for x, y in clicks.inside]
             extent = reduce(Box.joined, boxes, last.bounds() or last.region)

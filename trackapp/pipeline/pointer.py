@@ -13,7 +13,7 @@ class Hover:
     frame: Frame
     point: Point
     mask: Patch
-    depth: int  # 0 is the whole object, and each step is a smaller part
+    depth: int  # 0 is the likeliest object; higher is a smaller part, and -1 what it may be a part of
 
     def holds(self, frame: Frame, point: Point) -> bool:
         return frame.index == self.frame.index and bool(self.mask.within(Box(*point, 0.1, 0.1)).pixels.size)
@@ -36,8 +36,10 @@ class Pointer:
             self._place = frame.index, point
         if depth and not self._levels:
             self._levels = self._picker.levels(frame.image, point, self._whole)[::-1]
-        depth = min(depth, max(len(self._levels) - 1, 0))
-        return Hover(frame, point, self._levels[depth] if depth else self._whole, depth)
+        levels = self._levels or [self._whole]
+        whole = levels.index(self._whole)
+        at = min(max(whole + depth, 0), len(levels) - 1)
+        return Hover(frame, point, levels[at], at - whole)
 
     def amended(self, frame: Frame, estimate: Estimate, point: Point, add: bool) -> Patch:
         """A target's mask, with what lies under the point added or taken away."""

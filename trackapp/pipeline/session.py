@@ -118,7 +118,7 @@ class Session(ABC):
 
     def point_at(self, point: Point | None, deeper: int = 0) -> None:
         """Preview what a click there would select. `deeper` steps from the whole to a part, or back."""
-        depth = max((self.hover.depth if self.hover else 0) + deeper, 0)
+        depth = (self.hover.depth if self.hover else 0) + deeper
         self._pointing = None if point is None else (point, depth)
         if point is None:
             self.hover = None
