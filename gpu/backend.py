@@ -31,6 +31,7 @@ def _covers(outer: slice, inner: slice) -> bool:
 class CudaBackend:
     name = "cuda"
     xp: ModuleType = cupy
+    batch, lanes = 32, 1
 
     def __init__(self, threads: int, gpu_networks: bool) -> None:
         self._threads, self._gpu_networks = threads, gpu_networks
@@ -39,6 +40,12 @@ class CudaBackend:
         self._plans: dict[tuple[tuple[int, ...], str], Any] = {}  # CuPy's own cache could free one that a graph uses
         self._sessions: dict[str, Session] = {}
         self._staged: tuple[weakref.ref[np.ndarray], slice, slice, Array] | None = None
+
+    def for_lane(self) -> "CudaBackend":
+        return self
+
+    def side_by_side(self, job: Callable[[int], None], lanes: int) -> None:
+        job(0)
 
     @contextmanager
     def working(self) -> Iterator[None]:

@@ -7,7 +7,7 @@ from trackapp import Box
 
 
 def test_adding_and_removing_a_target_leaves_the_others_untouched():
-    play, alone, crowded = two_objects(), trackapp.MultiTracker(), trackapp.MultiTracker()
+    play, alone, crowded = two_objects(), trackapp.MultiTracker(), trackapp.MultiTracker(threads=3)
     for tracker in (alone, crowded):
         tracker.add(play.frame(0), play.box(0))
     for index in range(1, 30):

@@ -22,6 +22,14 @@ class Network(Protocol):
 class Backend(Protocol):
     name: str  # "cpu" or "cuda"
     xp: ModuleType  # NumPy, or CuPy
+    batch: int  # how many crops a network should take at once
+    lanes: int  # how many jobs can run side by side
+
+    def for_lane(self) -> "Backend":
+        """The back end for one of those jobs. It shares this one's arrays."""
+
+    def side_by_side(self, job: Callable[[int], None], lanes: int) -> None:
+        """Run job(lane) in that many lanes, and wait for all."""
 
     def working(self) -> AbstractContextManager[object]:
         """Every use of the back end goes inside this. It turns the device's failures into DeviceError."""

@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from pathlib import Path
@@ -33,12 +34,30 @@ def _loop_over(kernel: Kernel) -> Callable[..., int]:
     return numba.njit(cache=True, nogil=True, **NUMBA_OPTIONS)(loop)
 
 
+@cache
+def _helpers(count: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(count, "lane")
+
+
 class CpuBackend:
     name = "cpu"
     xp: ModuleType = np
 
+    batch = 4  # more would not fit in the cache
+
     def __init__(self, threads: int = 1) -> None:
-        self._threads = threads
+        self.lanes = threads
+
+    def for_lane(self) -> "CpuBackend":
+        return CpuBackend()
+
+    def side_by_side(self, job: Callable[[int], None], lanes: int) -> None:
+        others = [_helpers(self.lanes).submit(job, lane) for lane in range(1, lanes)]
+        try:
+            job(0)
+        finally:
+            for other in others:
+                other.result()
 
     def working(self) -> AbstractContextManager[object]:
         return nullcontext()
@@ -73,7 +92,7 @@ class CpuBackend:
         return blurred
 
     def network(self, name: str, *inputs: np.ndarray) -> Network:
-        return BoundNetwork(cpu_session(name, self._threads), inputs, np, "cpu")
+        return BoundNetwork(cpu_session(name, self.lanes), inputs, np, "cpu")
 
     def repeatable(self, work: Callable[[], None]) -> Callable[[], None]:
         return work

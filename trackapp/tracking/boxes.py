@@ -1,6 +1,6 @@
 """Follows the boxes of any number of targets. They share network runs, and nothing else."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import count, islice
 from typing import TypeVar
 
@@ -8,25 +8,20 @@ from trackapp.canvas import Image
 from trackapp.compute.backend import Backend
 from trackapp.values import Box, Estimate, State
 
-from .looks import Looker, Memory
+from .looks import Looker, Memory, Sighting
 from .search import Search
 from .settings import Settings
 from .target import Target
 
-_LARGEST_BATCH = 8
 _FULL_SEARCHES = 2  # more lost targets than this share their effort, so that a cut does not stall the video
 _Item = TypeVar("_Item")
-
-
-def _batches(items: Sequence[_Item]) -> Iterator[Sequence[_Item]]:
-    return (items[start : start + _LARGEST_BATCH] for start in range(0, len(items), _LARGEST_BATCH))
 
 
 class BoxTracker:
     def __init__(self, backend: Backend, settings: Settings) -> None:
         self._backend, self._settings = backend, settings
         self._memory = Memory(backend, settings, slots=1)
-        self._lookers: dict[int, Looker] = {}
+        self._lookers: dict[tuple[int, int], Looker] = {}
         self._searches: dict[Target, Search] = {}
         self._targets: list[Target] = []
 
@@ -52,10 +47,12 @@ class BoxTracker:
             self._looker(1).revisit(image, target.slot, estimate.box)
 
     def update(self, image: Image, targets: Sequence[Target]) -> None:
-        for batch in _batches(targets):
-            looker = self._looker(len(batch))
+        def follow(looker: Looker, batch: Sequence[Target]) -> list[Sighting]:
             sightings = looker.look(image, [target.next_look() for target in batch])
             looker.learn([target.observe(image, sighting) for target, sighting in zip(batch, sightings, strict=True)])
+            return sightings
+
+        self._in_batches(targets, follow)
         for target in targets:
             if target.state is not State.LOST:
                 self._searches.pop(target, None)
@@ -66,14 +63,28 @@ class BoxTracker:
 
     def _search(self, image: Image, lost: Sequence[Target]) -> None:
         plans = {target: self._searches[target].next_looks(min(_FULL_SEARCHES / len(lost), 1)) for target in lost}
-        batches = _batches([look for looks in plans.values() for look in looks])
-        sightings = (sighting for looks in batches for sighting in self._looker(len(looks)).look(image, looks))
+        every = [look for looks in plans.values() for look in looks]
+        sightings = iter(self._in_batches(every, lambda looker, looks: looker.look(image, looks)))
         for target, looks in plans.items():
             if found := self._searches[target].observe(image, list(islice(sightings, len(looks)))):
                 target.adopt(found)
                 del self._searches[target]
 
-    def _looker(self, looks: int) -> Looker:
-        if looks not in self._lookers:
-            self._lookers[looks] = Looker(self._backend, self._settings, self._memory, looks)
-        return self._lookers[looks]
+    def _in_batches(
+        self, items: Sequence[_Item], work: Callable[[Looker, Sequence[_Item]], list[Sighting]]
+    ) -> list[Sighting]:
+        lanes, size = max(min(self._backend.lanes, len(items)), 1), self._backend.batch
+        sightings: list[list[Sighting]] = [[] for _ in range(lanes)]
+
+        def run(lane: int) -> None:
+            share = items[lane * len(items) // lanes : (lane + 1) * len(items) // lanes]
+            for batch in (share[start : start + size] for start in range(0, len(share), size)):
+                sightings[lane] += work(self._looker(len(batch), lane), batch)
+
+        self._backend.side_by_side(run, lanes)
+        return [sighting for lane in sightings for sighting in lane]
+
+    def _looker(self, looks: int, lane: int = 0) -> Looker:
+        if (looks, lane) not in self._lookers:
+            self._lookers[looks, lane] = Looker(self._backend.for_lane(), self._settings, self._memory, looks)
+        return self._lookers[looks, lane]

@@ -36,7 +36,7 @@ class Encoding:
 # Fragments keep the file playable if the program dies; closing it turns them into an ordinary MP4.
 _FRAGMENTS = {"movflags": "hybrid_fragmented+delay_moov", "frag_duration": "400000", "movie_timescale": "90000"}
 _CLUSTERS = {"cluster_time_limit": "400"}
-_X264 = {"preset": "veryfast", "crf": "19"}
+_X264 = {"preset": "veryfast", "crf": "20"}
 _X264_LIVE = {"preset": "ultrafast", "tune": "zerolatency", "crf": "21"}
 _NVENC = {"preset": "p4", "rc": "vbr", "cq": "21", "b": "0", "delay": "0"}
 _VP9 = {"crf": "24", "b": "0", "deadline": "realtime", "cpu-used": "7", "row-mt": "1", "lag-in-frames": "0"}
