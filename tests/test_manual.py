@@ -6,8 +6,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-
 import trackapp_assets
+
 from tests.support.commands import succeed
 
 ROOT = Path(__file__).parents[1]

@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 QUICK = ["engine", "crf", "commands", "seeking", "window"]
-LONG = ["length", "corrections", "ablation", "kills", "soak"]
+LONG = ["length", "corrections", "ablation", "refiners", "kills", "soak"]
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)

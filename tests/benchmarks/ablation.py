@@ -1,4 +1,4 @@
-"""What each part adds, on the sequences of `../shared`.
+"""What each part of the tracker adds, on the sequences of `../shared`.
 
 To compare other tracking networks, name their folders in TRACKAPP_NETWORKS, separated by commas.
 """
@@ -13,16 +13,14 @@ import cv2
 import numpy as np
 
 from tests.support.footage import SHARED
-from trackapp.choices import Crf
 from trackapp.compute import sessions
 from trackapp.engine import multi_tracker
 from trackapp.evaluation.datasets import find_sequences
 from trackapp.evaluation.scoring import mean_figures, score
-from trackapp.masks.settings import MaskSettings
-from trackapp.tracking import boxes, palette, target
+from trackapp.tracking import alibi, boxes, palette, target
 from trackapp.tracking.settings import Settings
 
-HEADER = "What", "AUC or J", "On each half", "False loss, silent drift; or F", "Time"
+HEADER = "What", "AUC", "On each half", "False loss, silent drift", "Time"
 
 
 def tracking(**changes):
@@ -32,20 +30,14 @@ def tracking(**changes):
 BOXES = {
     "Everything": [],
     "The filter is never updated": [tracking(filter_step=1e-9)],
-    "The head alone picks the peak": [tracking(filter_share=0)],
     "No calibration on the first box": [(target.Target, "calibrate", lambda *_: None)],
-    "No check of colours": [(palette.Palette, "support", lambda *_: 1)],
+    "No colours, alibis or probation": [
+        (palette.Palette, "support", lambda *_: 1),
+        (alibi.Alibis, "rules_out", lambda *_: False),
+        tracking(probation=0),
+    ],
     "No search": [(boxes.BoxTracker, "_search", lambda *_: None)],
     "Never lost": [(target.Target, "_believes", lambda *_: True)],
-}
-MASKS = {
-    "The decoder alone": {"crf": Crf.NONE},
-    "Grid CRF": {"crf": Crf.GRID},
-    "Dense CRF, untrained": {"trained_crf": False},
-    "Dense CRF, trained (the default)": {},
-    "With superpixels": {"crf": Crf.SUPERPIXELS},
-    "With the box as a detection": {"crf": Crf.DETECTION},
-    "With both": {"crf": Crf.HIGHER_ORDER},
 }
 
 
@@ -66,8 +58,6 @@ def row(name, kind, patches):
 
 def rows(scratch):
     cv2.setNumThreads(1)
-    for name, changes in MASKS.items():
-        yield row(name, "mask", [(multi_tracker, "MaskSettings", lambda _, changes=changes: MaskSettings(**changes))])
     for name, patches in BOXES.items():
         yield row(name, "box", patches)
     for folder in filter(None, os.environ.get("TRACKAPP_NETWORKS", "").split(",")):

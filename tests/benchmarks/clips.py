@@ -4,8 +4,8 @@ import subprocess
 import time
 
 import psutil
-
 import trackapp_assets
+
 from tests.support.footage import ffmpeg
 from trackapp.values import Box
 

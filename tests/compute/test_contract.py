@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 import scipy.ndimage
+import trackapp_gpu
 
 import trackapp
-import trackapp_gpu
 from tests.support import stand_in
 from tests.support.scenes import iou, two_objects, vanishing
 from trackapp.choices import Crf

@@ -46,6 +46,12 @@ def test_a_different_object_is_not_adopted():
     assert not any(found for index, (found, _), _ in run(play) if index > 11)
 
 
+def test_a_twin_that_was_there_all_along_is_not_adopted():
+    play = vanishing(range(10, 60))
+    play.actors.append(Actor(lambda i: Box(330, 100, 56, 64)))
+    assert not any(found for index, (found, _), _ in run(play) if index > 11)
+
+
 @pytest.mark.parametrize("code", [cv2.COLOR_BGR2GRAY, cv2.COLOR_BGR2BGRA])
 def test_grey_and_bgra_frames_work(code):
     play = two_objects()

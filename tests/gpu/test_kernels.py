@@ -16,7 +16,6 @@ pytestmark = pytest.mark.skipif(not find_spec("cupy"), reason="CuPy is not insta
 @pytest.fixture(scope="module")
 def sources():
     from cupyx.jit import _compile, _cuda_types
-
     from trackapp_gpu.kernels import entry_point
 
     backend = stand_in.open_backend()

@@ -1,4 +1,4 @@
-"""A camera on the network: MPEG-TS over HTTP on loopback, in real time."""
+"""A camera on the network: FLV over HTTP on loopback, in real time."""
 
 import time
 from fractions import Fraction
@@ -18,7 +18,7 @@ class Broadcast(ThreadingHTTPServer):
         ]
         self.play, self.frames, self.rate = play, frames, rate
         self.sent, self.connections, self.stalled, self.closed = [], 0, Event(), Event()
-        self.url = f"http://127.0.0.1:{self.server_port}/live.ts"
+        self.url = f"http://127.0.0.1:{self.server_port}/live.flv"
         Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def moment(self, index):
@@ -43,9 +43,9 @@ class _Viewer(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()
-        options = {"flush_packets": "1", "omit_video_pes_length": "0"}
+        options = {"flush_packets": "1", "flvflags": "no_duration_filesize"}
         try:
-            with av.open(self, "w", "mpegts", container_options=options) as container:
+            with av.open(self, "w", "flv", container_options=options) as container:
                 self._stream(container)
             self.write(b"")
         except (OSError, av.FFmpegError):

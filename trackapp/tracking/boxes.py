@@ -8,6 +8,7 @@ from trackapp.canvas import Image
 from trackapp.compute.backend import Backend
 from trackapp.values import Box, Estimate, State
 
+from .alibi import Alibis
 from .looks import Looker, Memory, Sighting
 from .search import Search
 from .settings import Settings
@@ -24,6 +25,7 @@ class BoxTracker:
         self._lookers: dict[tuple[int, int], Looker] = {}
         self._searches: dict[Target, Search] = {}
         self._targets: list[Target] = []
+        self._alibis = Alibis()
 
     def add(self, image: Image, box: Box) -> Target:
         taken = {target.slot for target in self._targets}
@@ -38,6 +40,7 @@ class BoxTracker:
 
     def remove(self, target: Target) -> None:
         self._targets.remove(target)
+        self._alibis.forget(target)
         self._searches.pop(target, None)
 
     def resume(self, image: Image, target: Target, estimate: Estimate) -> None:
@@ -53,8 +56,9 @@ class BoxTracker:
             return sightings
 
         self._in_batches(targets, follow)
+        self._alibis.watch(image, targets)
         for target in targets:
-            if target.state is not State.LOST:
+            if not target.is_sought:
                 self._searches.pop(target, None)
             elif target not in self._searches:
                 self._searches[target] = Search(target, self._settings)
@@ -66,8 +70,9 @@ class BoxTracker:
         every = [look for looks in plans.values() for look in looks]
         sightings = iter(self._in_batches(every, lambda looker, looks: looker.look(image, looks)))
         for target, looks in plans.items():
-            if found := self._searches[target].observe(image, list(islice(sightings, len(looks)))):
-                target.adopt(found)
+            found = self._searches[target].observe(image, list(islice(sightings, len(looks))))
+            if found and not self._alibis.rules_out(self._looker(1), target, image, found):
+                target.adopt(image, found)
                 del self._searches[target]
 
     def _in_batches(

@@ -28,6 +28,9 @@ class Settings:
     tracked_above: float = 0.8  # of its usual score: to count as tracked, not uncertain
     adopt_above: float = 0.76  # to come back elsewhere
     wariness: float = 0.22  # added to that just after a loss, when a look-alike nearby is the likelier find
+    probation: int = 60  # frames for which the search goes on after a weak find, and nothing is learned from it
+    proven_above: float = 1.0  # of its usual score: to end that early
+    challenge_above: float = 1.1  # of the weak find's likeness: for another to take its place
     relenting: float = 0.004  # higher lowers the usual score faster while it is lost, since its looks may change
 
     search_looks: int = 8  # crops a frame for a target that was lost lately; higher finds it sooner, and takes longer

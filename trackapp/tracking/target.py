@@ -12,7 +12,7 @@ from .settings import Settings
 SMALLEST_SIDE = 3.0
 _LEAP = 0.3  # a box that overlaps the last one less than this has leapt
 _LEAST_USUAL, _TYPICAL_SCORE, _MOST_USUAL = 0.54, 0.62, 0.7
-_LATEST_RATE, _USUAL_RATE = 0.5, 0.05
+_LATEST_RATE, _HELD_RATE, _USUAL_RATE = 0.5, 0.3, 0.05
 _WARY_FRAMES = 9
 _LARGEST_BIAS = 0.2
 
@@ -26,12 +26,17 @@ class Target:
         self._first_aspect = self._recent_aspect = crop_aspect(box)
         self._smallest = min(box.w, SMALLEST_SIDE), min(box.h, SMALLEST_SIDE)
         self._velocity, self._bias = (0.0, 0.0), [0.0] * 4
-        self._lost_for = 0
+        self._lost_for = self._probation = 0
+        self._held = 0.0  # the likeness of a find that is on probation
         self._usual = self._latest = _TYPICAL_SCORE  # its score over the last second or so, and the last few frames
 
     @property
     def estimate(self) -> Estimate:
         return Estimate(self.box, self.score, self.state)
+
+    @property
+    def is_sought(self) -> bool:
+        return self.state is State.LOST or self._probation > 0
 
     def look_at(self, expected: Box, nearness: float) -> Look:
         aspect = self._recent_aspect + self._settings.loyalty * (self._first_aspect - self._recent_aspect)
@@ -55,6 +60,9 @@ class Target:
 
     def convinces(self, image: Image, sighting: Sighting, extra: float = 0) -> bool:
         """Whether a candidate, away from where the target vanished, is good enough to be it."""
+        if self.state is not State.LOST:
+            needed = max(self._settings.challenge_above * self._held, self._settings.adopt_above)
+            return self.likeness(image, sighting) >= needed
         wariness = self._settings.wariness * math.exp(-self._lost_for / _WARY_FRAMES)
         return self.likeness(image, sighting) >= self._settings.adopt_above + wariness + extra
 
@@ -83,25 +91,32 @@ class Target:
         moved = zip(self._velocity, before, self.box.centre, strict=True)
         dx, dy = (0.7 * old + 0.3 * (now - then) for old, then, now in moved)
         self._velocity = dx, dy
+        self._latest += _LATEST_RATE * (self.score - self._latest)
+        if self._probation:
+            self._held += _HELD_RATE * (self.likeness(image, sighting) - self._held)
+            self._probation = 0 if self._held >= settings.proven_above else self._probation - 1
+            self.state = State.UNCERTAIN
+            return Lesson(self.box, 0)
         sure = self.score >= settings.tracked_above * max(self._usual, _LEAST_USUAL)
         self.state = State.TRACKED if sure else State.UNCERTAIN
         if sure:
             self.trusted_box = self.box
             self._palette.learn(image, self.box)
         self._usual += _USUAL_RATE * (self.score - self._usual)
-        self._latest += _LATEST_RATE * (self.score - self._latest)
         self._recent_aspect += settings.template_rate * (crop_aspect(self.box) - self._recent_aspect)
         return Lesson(self.box, 1 if sure else settings.doubtful_lesson)
 
     def resume(self, estimate: Estimate) -> None:
+        self._probation = 0
         self.score, self.state = estimate.score, State.UNCERTAIN if estimate.state.has_box else State.LOST
         if estimate.state.has_box:
             self.box = self.trusted_box = estimate.box
             self._latest = min(estimate.score, _LEAST_USUAL)  # what was learned on the way there is not known
 
-    def adopt(self, sighting: Sighting) -> None:
+    def adopt(self, image: Image, sighting: Sighting) -> None:
         """Go on from a sighting that the search has confirmed."""
         self._move(sighting.box, 1, 1)
+        self._held, self._probation = self.likeness(image, sighting), self._settings.probation
         self.score, self._latest, self.state = sighting.score, sighting.score, State.UNCERTAIN
 
     def _move(self, seen: Box, size_rate: float, aspect_rate: float) -> None:
