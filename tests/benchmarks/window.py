@@ -33,7 +33,13 @@ from .engine import update_time
 from .timing import against, duration, megabytes, seconds, within
 
 # It leaves as soon as the window has been painted, which is when the engine would start to load.
-START = "import os; from trackapp.gui import app, opener; opener.Opener.load_engine = lambda _: os._exit(0); app.launch(None, 'auto')"
+START = """
+import os
+from trackapp.cli.main import run
+from trackapp.gui.opener import Opener
+Opener.load_engine = lambda _: os._exit(0)
+run()
+"""
 
 
 @contextmanager
@@ -112,7 +118,8 @@ def live_rows(user):
         user.press("Ctrl+W")
     user.wait(lambda: not any(thread.is_alive() for thread in user.window.opener.closing))
     gaps = np.diff(frame_times(max(user.window.preferences.recordings.glob("*.mp4"))))
-    what = f"A 1080p stream to the screen, masked and recording; {len(delays) / 15:.1f} frames/s shown, {(gaps > 0.04).sum()} gaps"
+    what = "A 1080p stream to the screen, masked and recording"
+    what += f"; {len(delays) / 15:.1f} frames/s shown, {(gaps > 0.04).sum()} gaps in the recording"
     yield against(
         f"{what}; 95% within {duration(np.percentile(delays, 95))}",
         np.median(delays),

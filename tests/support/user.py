@@ -62,7 +62,7 @@ class User:
         QTest.mouseClick(button, LEFT)
 
     def choose(self, box, text):
-        assert (at := box.findText(text, Qt.MatchFlag.MatchContains)) >= 0
+        at = box.findText(text, Qt.MatchFlag.MatchContains)
         for _ in range(abs(box.currentIndex() - at)):
             QTest.keyClick(box, Qt.Key.Key_Down if box.currentIndex() < at else Qt.Key.Key_Up)
         assert box.currentIndex() == at

@@ -86,7 +86,8 @@ def test_an_edit_list_hides_the_frames_before_its_start(play, tmp_path):
 
 def test_cover_art_and_a_small_track_are_passed_over(play, tmp_path):
     ffmpeg("-i", play.path, "-frames:v", 1, "-s", "900x900", tmp_path / "cover.jpg")
-    maps = "-map 1 -map 0:v -map 0:v -c:v:0 copy -s:v:1 64x36 -disposition:0 attached_pic -disposition:1 0 -disposition:2 default"
+    maps = "-map 1 -map 0:v -map 0:v -c:v:0 copy -s:v:1 64x36"
+    maps += " -disposition:0 attached_pic -disposition:1 0 -disposition:2 default"
     ffmpeg("-i", play.path, "-i", tmp_path / "cover.jpg", *maps.split(), tmp_path / "tracks.mp4")
     with open_clip(tmp_path / "tracks.mp4") as clip:
         assert (clip.size, len(clip)) == (play.size, 60)

@@ -78,7 +78,7 @@ class MaskNetworks:
         self._encoder()
 
     def _in_crop(self, points: Points) -> np.ndarray:
-        return (np.reshape(points, (-1, 2)) - self._region[:2]) * self.size / self._region[2:]
+        return (np.array(points).reshape(-1, 2) - self._region[:2]) * self.size / self._region[2:]
 
     def answer(
         self,

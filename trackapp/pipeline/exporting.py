@@ -75,8 +75,7 @@ def export(project: Project, format: Format, path: Path, device: str, overwrite:
         raise InputError("there is nothing to export: mark an object and track it first")
     if format is Format.VIDEO:
         check_video_name(path, style.effect is Effect.CUTOUT)
-    home = project.path.parent if project.path else Path()
-    inputs = [*([project.path] if project.path else []), *(home / place for place in project.footage.places)]
+    inputs = [*([project.path] if project.path else []), *project.footage.candidates(project.path)]
     check_outputs([path], inputs, overwrite, folder)
     pictures = format is Format.VIDEO or (folder and format is not Format.MASKS)
     masks = format is Format.MASKS or (style.masks and format not in (Format.CSV, Format.MOT))

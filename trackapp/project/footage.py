@@ -55,16 +55,20 @@ class Footage:
             raise different
         return clip
 
+    def candidates(self, project: Path | None) -> list[Path]:
+        """Where the video may be: where it was, or beside the project."""
+        folder = project.resolve().parent if project else Path()
+        paths = (folder / place for place in (*self.places, Path(self.name).name) if self.places)
+        # On Windows, merely looking at another machine's share would connect to it.
+        return [path for path in paths if not path.drive.startswith("\\\\") or path.drive == folder.drive]
+
     def opened(self, project: Path | None) -> Clip:
         if not self.places:
             raise MissingVideoError(f"this project was made from {self.name}, and holds results but no pictures")
-        folder = project.resolve().parent if project else Path()
         failure: Exception | None = None
-        for path in (folder / place for place in (*self.places, Path(self.name).name)):
-            # On Windows, merely looking at another machine's share would connect to it.
-            if (not path.drive.startswith("\\\\") or path.drive == folder.drive) and os.path.exists(path):  # noqa: PTH110
-                try:
-                    return self.opened_at(path.resolve())
-                except (MissingVideoError, SourceError) as error:
-                    failure = failure or error
+        for path in filter(os.path.exists, self.candidates(project)):
+            try:
+                return self.opened_at(path.resolve())
+            except (MissingVideoError, SourceError) as error:
+                failure = failure or error
         raise MissingVideoError(str(failure or f"the project's video, {self.name}, is no longer at {self.places[-1]}"))

@@ -49,7 +49,7 @@ def weigh(
 @kernel
 def find_peak(look: Scalar, response: Array, answer: Array, strength: Array, merit: Array, peaks: Array) -> None:
     """The cell of most merit and its neighbours vote on the box."""
-    side = response.shape[1]
+    side = np.int32(response.shape[1])
     best, best_row, best_column = _ZERO, 0, 0
     for row in range(side):
         for column in range(side):
