@@ -44,6 +44,7 @@ BOXES = {
 def row(name, kind, patches):
     sessions.cpu_session.cache_clear()
     with ExitStack() as patched:
+        patched.callback(sessions.cpu_session.cache_clear)
         for patch in patches:
             patched.enter_context(mock.patch.object(*patch))
         scores = [

@@ -2,7 +2,9 @@
 
 import subprocess
 import time
+from contextlib import suppress
 
+from trackapp.errors import MissingVideoError
 from trackapp.project.project import Project
 
 from .commands import PROGRAM, read_rows, wait_until
@@ -27,8 +29,10 @@ def seconds_lost(play, folder, signal, after):
         finally:
             process.kill()
     with Project.open(project) as opened:
-        opened.open_video().close()
+        pictures = 0
+        with suppress(MissingVideoError), opened.open_video():  # a recording's first moments may be all that it had
+            pictures = len(decoded(video))
         results = opened.document.targets[1].results
-        kept = len(decoded(video)), len(read_rows(csv)), results.states(range(sent + 99)).astype(bool).sum()
-        assert opened.estimate(results[kept[2] - 1])
+        kept = pictures, len(read_rows(csv)), results.states(range(sent + 99)).astype(bool).sum()
+        assert all(opened.estimate(results[index]) for index in range(kept[2]))
     return [(sent - count) / server.rate for count in kept]
