@@ -1,5 +1,7 @@
 """The commands and their options. Each imports its work only when it runs, so that --help is quick."""
 
+import atexit
+import gc
 import os
 import sys
 from pathlib import Path
@@ -161,6 +163,9 @@ def doctor() -> None:
 def run() -> None:
     # Our matrices are tiny, and idle BLAS threads would spin on the cores that the codecs need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Numba makes many objects that live to the end. Scanning them slows the start, the exit and the window.
+    gc.set_threshold(50_000, 20, 20)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="trackapp")
     except TrackappError as error:

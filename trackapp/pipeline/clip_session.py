@@ -19,7 +19,8 @@ from trackapp.video.scrubber import Scrubber
 from trackapp.video.source import Clip
 
 from .exporting import export
-from .passes import Filler, frames_of, retracking
+from .passes import Filler, retracking
+from .reading import frames_of
 from .recording import Destinations, Recording
 from .session import Notice, Session, Work
 from .tasks import Kind, Task, Tasks

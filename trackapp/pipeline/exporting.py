@@ -15,6 +15,7 @@ from trackapp.export.tables import write_csv, write_mot
 from trackapp.export.yolo import write_yolo
 from trackapp.outputs import check_outputs, whole_file, whole_folder
 from trackapp.project.document import Document
+from trackapp.project.edits import bare_frames
 from trackapp.project.project import Project
 from trackapp.render.effects import render
 from trackapp.render.scene import scene_at
@@ -23,7 +24,7 @@ from trackapp.video.folder import write_image
 from trackapp.video.source import Clip
 from trackapp.video.writer import check_video_name, open_writer
 
-from .passes import bare_frames, frames_of, outlining
+from .reading import frames_of
 from .threads import Consumer
 
 _WRITERS = {
@@ -81,12 +82,14 @@ def export(project: Project, format: Format, path: Path, device: str, overwrite:
     masks = format is Format.MASKS or (style.masks and format not in (Format.CSV, Format.MOT))
 
     with ExitStack() as opened:
-        bare = bare_frames(project, span) if masks else range(0)
+        bare = bare_frames(project.document, span) if masks else range(0)
         clip = opened.enter_context(project.open_video()) if pictures or bare else None
         written = opened.enter_context(whole_folder(path) if folder else whole_file(path))
 
         def stages() -> Iterator[Iterator[int]]:
             if clip and bare:
+                from .passes import outlining  # the engine is slow to load, and most exports need none
+
                 yield outlining(project, clip, bare, device)
             document = project.document
             if format is not Format.VIDEO:

@@ -14,14 +14,7 @@ from trackapp.project.results import ABSENT, HAS_BOX, LOST, ROW, UNTRACKED, Resu
 from trackapp.values import Estimates, Frame
 from trackapp.video.source import Clip
 
-from .threads import prefetched
-
-
-def frames_of(clip: Clip, frames: range) -> Generator[Frame, None, None]:
-    """Decoded ahead, in the range's direction."""
-    if frames.step > 0:
-        return prefetched(clip.frames(frames.start, frames.stop))
-    return prefetched(clip.frames_backwards(frames.stop + 1, frames.start))
+from .reading import frames_of
 
 
 class Filler:
@@ -127,16 +120,6 @@ def retracking(
             yield from _track_away(project, clip, id, frames, device)
 
     return sum(2 * (last + 1 - first) for first, last in pairs) + sum(map(len, ends)), steps()
-
-
-def bare_frames(project: Project, span: range) -> range:
-    """From just before the first box in the span that has no mask, to the last."""
-    bare = np.zeros(len(span), bool)
-    for target in project.document.targets.values():
-        rows = target.results.rows(span.start, span.stop)
-        bare |= HAS_BOX[rows["state"]] & (rows["mask"] == 0)
-    at = np.flatnonzero(bare)
-    return span[max(at[0] - 1, 0) : at[-1] + 1] if len(at) else range(0)
 
 
 def outlining(project: Project, clip: Clip, frames: range, device: str) -> Iterator[int]:

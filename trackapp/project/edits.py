@@ -79,3 +79,13 @@ def frontier(document: Document, index: int, step: int, span: range) -> int:
         if len(known := np.flatnonzero(states)) and TRACKED <= states[known[0]] < ABSENT:
             reach = max(reach, int(known[0]))
     return index - step * reach
+
+
+def bare_frames(document: Document, span: range) -> range:
+    """From just before the first box in the span that has no mask, to the last."""
+    bare = np.zeros(len(span), bool)
+    for target in document.targets.values():
+        rows = target.results.rows(span.start, span.stop)
+        bare |= HAS_BOX[rows["state"]] & (rows["mask"] == 0)
+    at = np.flatnonzero(bare)
+    return span[max(at[0] - 1, 0) : at[-1] + 1] if len(at) else range(0)

@@ -58,8 +58,8 @@ def find_peak(look: Scalar, response: Array, answer: Array, strength: Array, mer
 
     total, x, y, log_w, log_h = _ZERO, _ZERO, _ZERO, _ZERO, _ZERO
     filter_peak, centre_peak = _ZERO, np.float32(-30)
-    for row in range(max(best_row - 1, 0), min(best_row + 2, side)):
-        for column in range(max(best_column - 1, 0), min(best_column + 2, side)):
+    for row in range(max(best_row - 1, 0), min(best_row + 2, side)):  # type: ignore[call-overload]
+        for column in range(max(best_column - 1, 0), min(best_column + 2, side)):  # type: ignore[call-overload]
             vote = strength[look, row, column] * strength[look, row, column]
             total += vote
             x += vote * (np.float32(column) + _SIDE / _CELL * answer[look, _DX, row, column])
