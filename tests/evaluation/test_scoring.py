@@ -71,7 +71,7 @@ def yardstick(test, tmp_path):
 def test_accuracy_on_real_sequences_holds_and_agrees_with_the_yardstick(tmp_path):
     names = sorted(path.stem for path in (SHARED / "box").glob("*.txt"))[2::5]
     figures = evaluate(linked(tmp_path, "box", names), tmp_path)
-    assert figures["auc"] > 0.69 and figures["false_loss"] < 0.05 and figures["silent_drift"] < 0.05
+    assert figures["auc"] > 0.71 and figures["false_loss"] < 0.05 and figures["silent_drift"] < 0.05
     assert yardstick("box", tmp_path)["auc"] == pytest.approx(figures["auc"], abs=0.02)
     assert yardstick("cutaway", tmp_path)["found_again"] >= 0.7
 

@@ -11,7 +11,7 @@ from models.training.crf_layer import CrfLayer
 from models.training.filter_layer import SolveFilter
 from models.training.mask_net import SKIP_NAMES, MaskNet
 from models.training.tracker_net import TrackerNet
-from models.training.trunk import load_weights
+from models.training.trunk import STAGE_CHANNELS
 from tests.support.scenes import two_objects
 from trackapp.compute.cpu import CpuBackend
 from trackapp.compute.sessions import Session
@@ -55,10 +55,21 @@ def test_the_unrolled_crf_is_the_products_and_teaches_every_setting():
 
 @pytest.fixture(scope="module")
 def weights():
-    try:
-        return load_weights(None)
-    except OSError:
-        pytest.skip("the trunk's weights cannot be downloaded")
+    """A random trunk, named like the published one, so that nothing is downloaded."""
+    torch.manual_seed(0)
+    layers = {("conv_stem", "bn1"): (32, 3, 3)}
+    for name, shape in {"0.0": (32, 32, 3), "0.1": (32, 32, 1), "1.0": (32, 32, 3), "1.1": (64, 32, 1)}.items():
+        layers[f"blocks.{name}.conv", f"blocks.{name}.bn1"] = shape
+    for stage, block in np.ndindex(2, 6):
+        inputs, outputs = STAGE_CHANNELS[stage + 2 + bool(block)], STAGE_CHANNELS[stage + 3]
+        for part, shape in {"pw_exp": (16, inputs, 1), "dw_mid": (16, 1, 3), "pw_proj": (outputs, 16, 1)}.items():
+            layers[tuple(f"blocks.{stage + 2}.{block}.{part}.{kind}" for kind in ("conv", "bn"))] = shape
+    made = {}
+    for (conv, norm), (outputs, inputs, side) in layers.items():
+        made[f"{conv}.weight"] = torch.randn(outputs, inputs, side, side) / (side * inputs**0.5)
+        made |= {f"{norm}.{name}": torch.rand(outputs) + 0.5 for name in ("weight", "running_var")}
+        made |= {f"{norm}.{name}": torch.randn(outputs) / 9 for name in ("bias", "running_mean")}
+    return made
 
 
 @pytest.fixture
