@@ -163,6 +163,7 @@ def doctor() -> None:
 def run() -> None:
     # Our matrices are tiny, and idle BLAS threads would spin on the cores that the codecs need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")  # most of a frame's array is never touched
     # Numba makes many objects that live to the end. Scanning them slows the start, the exit and the window.
     gc.set_threshold(50_000, 20, 20)
     atexit.register(gc.freeze)

@@ -20,7 +20,7 @@ class Feed:
     def __init__(self, source: Clip | LiveSource, start: int = 0) -> None:
         self._source = source
         if isinstance(source, Clip):
-            self._most, self._reader = 1, Producer(source.frames(start), 4, source.close)
+            self._most, self._reader = 1, Producer(source.frames(start), 2, source.close)
         else:
             self._most = source.run_length(_LIVE_BACKLOG)
             self._reader = Producer((f for f in source.frames() if f.index >= start), self._most, source.close)

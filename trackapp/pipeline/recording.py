@@ -55,7 +55,7 @@ class Recording:
             if to.video:
                 self._video = opened.enter_context(open_writer(to.video, source))
             # Without a video, the work is too little to be worth a thread.
-            depth = 4 if isinstance(source, Clip) else source.run_length(_LIVE_BACKLOG)
+            depth = 2 if isinstance(source, Clip) else source.run_length(_LIVE_BACKLOG)
             self._queue = opened.enter_context(closing(Consumer(self._encode, depth, "recorder"))) if to.video else None
             self._opened = opened.pop_all()
 

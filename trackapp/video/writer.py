@@ -1,5 +1,6 @@
 """Encodes video, with its source's timestamps and audio and none of its metadata."""
 
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -36,7 +37,8 @@ class Encoding:
 # Fragments keep the file playable if the program dies; closing it turns them into an ordinary MP4.
 _FRAGMENTS = {"movflags": "hybrid_fragmented+delay_moov", "frag_duration": "400000", "movie_timescale": "90000"}
 _CLUSTERS = {"cluster_time_limit": "400"}
-_X264 = {"preset": "veryfast", "crf": "20"}
+# Each spare thread and queued frame costs x264 a dozen megabytes at 1080p, and a queue of our own feeds it.
+_X264 = {"preset": "veryfast", "crf": "20", "x264-params": f"sync-lookahead=0:threads={os.cpu_count() or 1}"}
 _X264_LIVE = {"preset": "ultrafast", "tune": "zerolatency", "crf": "21"}
 _NVENC = {"preset": "p4", "rc": "vbr", "cq": "21", "b": "0", "delay": "0"}
 _VP9 = {"crf": "24", "b": "0", "deadline": "realtime", "cpu-used": "7", "row-mt": "1", "lag-in-frames": "0"}
