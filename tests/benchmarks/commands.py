@@ -48,7 +48,7 @@ def tracking_rows(scratch, height):
     floors = {
         "decoding": seconds(lambda: ffmpeg("-i", source, "-an", "-f", "null", "-")),
         "tracking": seconds(
-            lambda: subprocess.run([sys.executable, "-c", TRACKING, source, str(tuple(box)), "810"], check=True)
+            lambda: subprocess.run([sys.executable, "-c", TRACKING, source, str(tuple(box)), "812"], check=True)
         ),
     }
     slower = max(floors, key=floors.get)

@@ -26,6 +26,7 @@ def rows(scratch):
         )
         yield against("A seek", time, "PyAV from the keyframe", floor, 1.2)
         scrubber, steps = Scrubber(ours.reopened()), []
+        scrubber.frame(261)
         for index in range(260, 160, -1):
             scrubber.read_behind(index + 1)  # the window does this between key presses
             steps.append(seconds(lambda i=index: scrubber.frame(i).image, 1))

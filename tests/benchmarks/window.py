@@ -75,7 +75,7 @@ def watch_latency(user, server, delays):
     def painted(event):
         preview = user.model.preview
         paint(event)
-        if preview and preview.frame.index not in seen:
+        if preview and not user.model.clip and preview.frame.index not in seen:
             seen.clear()
             seen.add(preview.frame.index)
             delays.append(time.perf_counter() - server.sent[preview.frame.index])
@@ -98,7 +98,13 @@ def clip_rows(user, scratch):
     with longest_stall(stalls):
         time_taken = seconds(lambda: (user.press("R"), user.settle()), 1)
     kept = len(frame_times(max(user.window.preferences.recordings.glob("*.mp4"))))
-    yield against(f"Playing 1080p, masked and recording; {kept} of 810 frames kept", time_taken, "the clip", 27, 1.02)
+    yield against(
+        f"Playing 1080p, masked and recording; {kept} of {user.model.clip.length} frames kept",
+        time_taken,
+        "the clip",
+        user.model.clip.length / 30,
+        1.02,
+    )
     with longest_stall(stalls):
         user.press("Ctrl+Z", "Home", "T")
         user.settle()

@@ -126,7 +126,9 @@ class ClipSession(Session):
         with ExitStack() as opened:
             if video:
                 opened.callback(self._recorded, video)
-                self.recording = opened.enter_context(Recording(self.clip, Destinations(video), self.document))
+                self.recording = opened.enter_context(
+                    Recording(self.clip, Destinations(video), self.document, real_time=True)
+                )
             for frame in opened.enter_context(closing(frames_of(self.clip, frames))):
                 if found := filler.missing(frame, self.document.style.masks):
                     if fresh:

@@ -36,7 +36,7 @@ class Destinations:
 class Recording:
     """A clip's frames keep their numbers and times. A live source's count from the first that is recorded."""
 
-    def __init__(self, source: Source, to: Destinations, document: Document) -> None:
+    def __init__(self, source: Source, to: Destinations, document: Document, real_time: bool = False) -> None:
         self.document = document  # may be replaced between frames
         self.seconds = 0.0
         self._source, self.to, self._scenes, self._flushed = source, to, SceneStream(), 0.0
@@ -53,7 +53,7 @@ class Recording:
                 self._file = opened.enter_context(written.open("w", encoding="utf-8", newline=""))
                 self._csv = CsvWriter(self._file)
             if to.video:
-                self._video = opened.enter_context(open_writer(to.video, source))
+                self._video = opened.enter_context(open_writer(to.video, source, real_time))
             # Without a video, the work is too little to be worth a thread.
             depth = 2 if isinstance(source, Clip) else source.run_length(_LIVE_BACKLOG)
             self._queue = opened.enter_context(closing(Consumer(self._encode, depth, "recorder"))) if to.video else None

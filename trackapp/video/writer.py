@@ -87,8 +87,9 @@ def nvenc_opens(width: int, height: int) -> bool:
 class VideoWriter:
     """The file is made when the first frame comes, at that frame's size. BGRA frames keep their transparency."""
 
-    def __init__(self, path: Path, source: Source) -> None:
-        self._path, self._source = path, source
+    def __init__(self, path: Path, source: Source, real_time: bool = False) -> None:
+        """`real_time` gives a larger file for less work. A live source always needs that."""
+        self._path, self._source, self._real_time = path, source, real_time or not isinstance(source, Clip)
         self._opened = ExitStack()
         self._origin: Fraction | None = None
         self._reformatter = VideoReformatter()
@@ -101,9 +102,8 @@ class VideoWriter:
         self._container = self._opened.enter_context(
             av.open(f"file:{self._path}", "w", encoding.container, container_options=options)
         )
-        live = not isinstance(source, Clip)
         name, options = encoding.codec, encoding.options
-        if live and name == "libx264":
+        if self._real_time and name == "libx264":
             name, options = ("h264_nvenc", _NVENC) if nvenc_opens(width, height) else (name, _X264_LIVE)
         self._track = self._container.add_stream(name, source.rate.limit_denominator(1001) or 1, dict(options))
         assert isinstance(self._track, av.VideoStream)
@@ -200,12 +200,12 @@ class PngWriter:
 
 
 @contextmanager
-def open_writer(path: Path, source: Source) -> Iterator[VideoWriter | PngWriter]:
+def open_writer(path: Path, source: Source, real_time: bool = False) -> Iterator[VideoWriter | PngWriter]:
     """A name without a suffix is a folder of PNG files."""
     if path.is_dir() and not any(path.iterdir()):
         yield PngWriter(path)
     elif path.suffix:
-        with growing_file(path) as written, closing(VideoWriter(written, source)) as writer:
+        with growing_file(path) as written, closing(VideoWriter(written, source, real_time)) as writer:
             yield writer
     else:
         with whole_folder(path) as written:
