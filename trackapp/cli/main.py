@@ -1,8 +1,5 @@
 """The commands and their options. Each imports its work only when it runs, so that --help is quick."""
 
-import atexit
-import gc
-import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +8,8 @@ import typer
 
 from trackapp.choices import Crf, Device, Effect, Format
 from trackapp.errors import InputError, TrackappError
+
+from .process import tune_process
 
 app = typer.Typer(
     add_completion=False,
@@ -161,12 +160,7 @@ def doctor() -> None:
 
 
 def run() -> None:
-    # Our matrices are tiny, and idle BLAS threads would spin on the cores that the codecs need.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")  # most of a frame's array is never touched
-    # Numba makes many objects that live to the end. Scanning them slows the start, the exit and the window.
-    gc.set_threshold(50_000, 20, 20)
-    atexit.register(gc.freeze)
+    tune_process()
     try:
         app(prog_name="trackapp")
     except TrackappError as error:

@@ -1,0 +1,20 @@
+"""Settings for the whole process. They are the program's to choose, so the library leaves them alone."""
+
+import atexit
+import ctypes
+import gc
+import os
+import sys
+
+_MMAP_THRESHOLD = -3  # glibc's M_MMAP_THRESHOLD
+
+
+def tune_process() -> None:
+    # Our matrices are tiny, and idle BLAS threads would spin on the cores that the codecs need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")  # most of a frame's array is never touched
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_MMAP_THRESHOLD, 10**6)  # or freed frames would pile up in each thread's heap
+    # Numba makes many objects that live to the end. Scanning them slows the start, the exit and the window.
+    gc.set_threshold(50_000, 20, 20)
+    atexit.register(gc.freeze)
