@@ -13,8 +13,12 @@ def tune_process() -> None:
     # Our matrices are tiny, and idle BLAS threads would spin on the cores that the codecs need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")  # most of a frame's array is never touched
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        mallopt(_MMAP_THRESHOLD, 10**6)  # or freed frames would pile up in each thread's heap
     # Numba makes many objects that live to the end. Scanning them slows the start, the exit and the window.
     gc.set_threshold(50_000, 20, 20)
     atexit.register(gc.freeze)
+
+
+def return_freed_frames() -> None:
+    """Beside an encoder they would pile up in each thread's heap, by about 90 MB at 1080p. It costs some speed."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_MMAP_THRESHOLD, 10**6)
