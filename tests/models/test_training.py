@@ -79,6 +79,7 @@ def train(tmp_path, weights, monkeypatch):
         cv2.imwrite(str(tmp_path / f"{index}.jpg"), play.frame(index))
         cv2.imwrite(str(tmp_path / f"{index}.png"), (play.mask(index) + 2 * play.mask(index, 1)).astype(np.uint8))
     monkeypatch.setattr(command, "load_weights", lambda path: weights)
+    monkeypatch.setattr(torch, "set_flush_denormal", lambda on: None)  # it would change floats for later tests
 
     def run(network, folder):
         command.main([network, str(tmp_path), "--output", str(tmp_path / folder), "--steps=3", "--threads=1"])
