@@ -1,7 +1,7 @@
 """The back end on CuPy. All of its work goes onto one stream, which waits only when something is downloaded."""
 
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
@@ -11,6 +11,7 @@ import numpy as np
 from cupy.cuda import cufft
 from cupyx.scipy.fft import get_fft_plan
 
+from trackapp.canvas import cut_planes
 from trackapp.compute.backend import Network
 from trackapp.compute.kernels import Array, Kernel
 from trackapp.compute.sessions import BoundNetwork, Session
@@ -39,7 +40,7 @@ class CudaBackend:
         self._stream, self._pool = cupy.cuda.Stream(non_blocking=True), cupy.cuda.MemoryPool()
         self._plans: dict[tuple[tuple[int, ...], str], Any] = {}  # CuPy's own cache could free one that a graph uses
         self._sessions: dict[str, Session] = {}
-        self._staged: tuple[weakref.ref[np.ndarray], slice, slice, Array] | None = None
+        self._staged: tuple[weakref.ref[np.ndarray], slice, slice, list[Array]] | None = None
 
     def for_lane(self) -> "CudaBackend":
         return self
@@ -70,11 +71,12 @@ class CudaBackend:
     def download(self, array: Array) -> np.ndarray:
         return array.get()  # type: ignore[no-any-return]
 
-    def stage(self, image: np.ndarray, rows: slice, columns: slice) -> tuple[Array, int, int]:
+    def stage(self, planes: Sequence[np.ndarray], rows: slice, columns: slice) -> tuple[list[Array], int, int]:
         """The mask and its CRF nearly always lie within what the tracker has already sent up."""
         staged = self._staged
-        if not (staged and staged[0]() is image and _covers(staged[1], rows) and _covers(staged[2], columns)):
-            staged = self._staged = weakref.ref(image), rows, columns, self.upload(image[rows, columns])
+        if not (staged and staged[0]() is planes[0] and _covers(staged[1], rows) and _covers(staged[2], columns)):
+            parts = [self.upload(part) for part in cut_planes(planes, rows, columns)]
+            staged = self._staged = weakref.ref(planes[0]), rows, columns, parts
         return staged[3], staged[2].start, staged[1].start
 
     def launch(self, kernel: Kernel, count: int, *arguments: object) -> None:

@@ -1,12 +1,16 @@
 import numpy as np
+import pytest
 import scipy.ndimage
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support import stand_in
 from tests.support.scenes import texture
 from trackapp.compute.cpu import CpuBackend
 from trackapp.tracking.crop import Cropper
 from trackapp.values import Box
+from trackapp.video.planes import BT709
+from trackapp.video.yuv import YuvCanvas
 
 
 @given(st.floats(-40, 90), st.floats(-40, 70), st.floats(2, 23), st.floats(2, 23))
@@ -16,3 +20,16 @@ def test_a_crop_is_bilinear_with_repeated_edges(x, y, w, h):
     grid = np.meshgrid(range(3), y + h * centres - 0.5, x + w * centres - 0.5, indexing="ij")
     expected = scipy.ndimage.map_coordinates(image.transpose(2, 0, 1).astype(float), grid, order=1, mode="nearest")
     np.testing.assert_allclose(cropper.crops[0], expected, atol=0.05)
+
+
+@pytest.mark.parametrize("open_backend", [CpuBackend, stand_in.open_backend])
+@given(st.lists(st.builds(Box, *[st.floats(-40, 90)] * 2, *[st.floats(2, 200)] * 2), min_size=1, max_size=3))
+def test_a_crop_of_yuv_is_a_crop_of_its_bgr(open_backend, regions):
+    padded = [np.random.default_rng(0).integers(90, 166, shape, np.uint8) for shape in ((47, 80), (24, 48), (24, 48))]
+    canvas, backend = YuvCanvas(padded, (63, 47), BT709, full_range=False), open_backend()
+    reference = Cropper(CpuBackend(), len(regions), 32)
+    reference.cut(canvas.pixels(), regions)
+    with backend.working():
+        cropper = Cropper(backend, len(regions), 32)
+        cropper.cut(canvas, regions)
+        np.testing.assert_allclose(backend.download(cropper.crops), reference.crops, atol=1)

@@ -1,12 +1,8 @@
 """Settings for the whole process. They are the program's to choose, so the library leaves them alone."""
 
 import atexit
-import ctypes
 import gc
 import os
-import sys
-
-_MMAP_THRESHOLD = -3  # glibc's M_MMAP_THRESHOLD
 
 
 def tune_process() -> None:
@@ -16,9 +12,3 @@ def tune_process() -> None:
     # Numba makes many objects that live to the end. Scanning them slows the start, the exit and the window.
     gc.set_threshold(50_000, 20, 20)
     atexit.register(gc.freeze)
-
-
-def return_freed_frames() -> None:
-    """Beside an encoder they would pile up in each thread's heap, by about 90 MB at 1080p. It costs some speed."""
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        mallopt(_MMAP_THRESHOLD, 10**6)

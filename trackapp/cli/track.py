@@ -11,12 +11,9 @@ from trackapp.values import State
 from trackapp.video.source import Clip
 
 from .console import console, progress_bar
-from .process import return_freed_frames
 
 
 def run_job(job: Job) -> None:
-    if job.to.video:
-        return_freed_frames()
     began, run = time.perf_counter(), Run(job, console.print)
     frames, lost_frames, stopped = 0, 0, False
     lost: Counter[int] = Counter()

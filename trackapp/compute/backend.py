@@ -1,6 +1,6 @@
 """What the tracker and the CRF need from a device."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from types import ModuleType
 from typing import Protocol
@@ -43,8 +43,11 @@ class Backend(Protocol):
     def download(self, array: Array) -> np.ndarray:
         """Wait for the device, and give the array to the host. It may share memory with `array`."""
 
-    def stage(self, image: np.ndarray, rows: slice, columns: slice) -> tuple[Array, int, int]:
-        """Make at least that part of an image readable by kernels: the part, and the x and y of its top left."""
+    def stage(self, planes: Sequence[np.ndarray], rows: slice, columns: slice) -> tuple[list[Array], int, int]:
+        """Make at least that part of an image readable by kernels: each plane's part, and the x and y of its top left.
+
+        The part starts on even pixels, and any planes after the first are at half size.
+        """
 
     def launch(self, kernel: Kernel, count: int, *arguments: object) -> None:
         """Run kernel(i, *arguments) for each i below `count`, in any order."""

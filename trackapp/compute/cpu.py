@@ -2,7 +2,7 @@
 
 import hashlib
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
@@ -68,10 +68,11 @@ class CpuBackend:
     def write(self, array: np.ndarray, host: np.ndarray) -> None:
         array[...] = host
 
-    def stage(self, image: np.ndarray, rows: slice, columns: slice) -> tuple[np.ndarray, int, int]:
-        view = np.ascontiguousarray(image).view()
-        view.flags.writeable = False  # so that Numba compiles one version for every image
-        return view, 0, 0
+    def stage(self, planes: Sequence[np.ndarray], rows: slice, columns: slice) -> tuple[list[np.ndarray], int, int]:
+        views = [np.ascontiguousarray(plane).view() for plane in planes]
+        for view in views:
+            view.flags.writeable = False  # so that Numba compiles one version for every image
+        return views, 0, 0
 
     def download(self, array: np.ndarray) -> np.ndarray:
         return array

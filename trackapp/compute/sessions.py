@@ -65,6 +65,7 @@ class BoundNetwork:
         self._options = onnxruntime.RunOptions()
         # The back end shares the provider's stream, and waits on it once a frame.
         self._options.add_run_config_entry("disable_synchronize_execution_providers", "1")
+        self._options.add_run_config_entry("gpu_graph_id", "-1")  # none; left unset, each run throws a slow C++ error
 
     def __call__(self) -> None:
         self._session.run_with_iobinding(self._binding, self._options)

@@ -14,6 +14,8 @@ from trackapp.tracking.boxes import BoxTracker
 from trackapp.tracking.crop import Cropper
 from trackapp.tracking.settings import Settings
 from trackapp.values import Box
+from trackapp.video.planes import BT709, fill_planes
+from trackapp.video.yuv import YuvCanvas
 
 BOX = Box(70, 50, 48, 56)
 
@@ -26,10 +28,18 @@ def picture(shift: int = 0) -> np.ndarray:
     return image
 
 
-def _crop(backend: Backend) -> np.ndarray:
-    cropper = Cropper(backend, 1, 64)
-    cropper.cut(picture(), [BOX.grown(3.3)])
-    return backend.download(cropper.crops)
+def coded_picture() -> YuvCanvas:
+    planes = [np.empty(shape, np.uint8) for shape in ((144, 192), (72, 96), (72, 96))]
+    fill_planes(picture(), BT709, planes)
+    return YuvCanvas(planes, (192, 144), BT709, full_range=False)
+
+
+def _crops(backend: Backend) -> np.ndarray:
+    cropper, crops = Cropper(backend, 1, 64), []
+    for image in (picture(), coded_picture()):
+        cropper.cut(image, [BOX.grown(2.3)])
+        crops.append(backend.download(cropper.crops).copy())
+    return np.stack(crops)
 
 
 def _boxes(backend: Backend) -> np.ndarray:
@@ -54,7 +64,7 @@ def _crf(backend: Backend) -> np.ndarray:
 
 # Each stage, and the largest difference allowed: in levels, pixels and log-odds.
 STAGES: dict[str, tuple[Callable[[Backend], np.ndarray], float]] = {
-    "cropping": (_crop, 0.1),
+    "cropping": (_crops, 0.1),
     "tracking": (_boxes, 0.5),
     "the mask decoder": (_mask, 0.2),
     "the CRF": (_crf, 0.05),

@@ -3,7 +3,7 @@
 from functools import cache
 
 from .multi_tracker import MultiTracker
-from .parity import BOX, picture
+from .parity import BOX, coded_picture, picture
 
 
 @cache
@@ -11,5 +11,5 @@ def warm_up(device: str, masks: bool) -> str:
     """The name of the device in use. The very first call on a machine also compiles the kernels."""
     tracker = MultiTracker(masks, device)
     tracker.add(picture(), BOX)
-    tracker.update(picture(3))
+    tracker.update(coded_picture())
     return tracker.device

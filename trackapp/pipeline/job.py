@@ -6,11 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 from trackapp.choices import Crf, Effect, Format
-from trackapp.engine.multi_tracker import MultiTracker
-from trackapp.engine.selection import Picker
-from trackapp.engine.warming import warm_up
 from trackapp.errors import SourceError
 from trackapp.limits import check_target_count
 from trackapp.outputs import check_outputs
@@ -24,6 +22,11 @@ from trackapp.video.writer import check_video_name
 from .exporting import export
 from .loop import Feed, Tracked, follow
 from .recording import Destinations, Recording
+
+if TYPE_CHECKING:
+    from trackapp.engine.multi_tracker import MultiTracker
+
+_READ_AHEAD = 2**27  # bytes of frames that may be decoded while the engine loads, or tracks a slow frame
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,8 @@ class Run:
         check_target_count(len(job.boxes) + len(job.clicks))
         self._check_outputs()
         if is_live(job.source):
+            from trackapp.engine.warming import warm_up
+
             warm_up(job.device, job.style.masks or bool(job.clicks))  # frames would pile up meanwhile
         self.source = open_source(job.source)
         self.length = len(self.source) - job.start if isinstance(self.source, Clip) else None
@@ -54,7 +59,8 @@ class Run:
             self.source.notify = notify
         elif job.start >= len(self.source):
             self.source.frame(job.start)
-        self._feed = Feed(self.source, job.start)
+        # An encoder is slower than the rest, so frames that were read further ahead would only take memory.
+        self._feed = Feed(self.source, job.start, 2 if job.to.video else min(self.source.run_length(_READ_AHEAD), 120))
 
     def _check_outputs(self) -> None:
         job, to = self._job, self._job.to
@@ -73,7 +79,11 @@ class Run:
         if not isinstance(self.source, Clip):
             self.source.stop()
 
-    def _started(self, first: Frame) -> MultiTracker:
+    def _started(self, first: Frame) -> "MultiTracker":
+        # The engine loads here, so that decoding goes on meanwhile.
+        from trackapp.engine.multi_tracker import MultiTracker
+        from trackapp.engine.selection import Picker
+
         job = self._job
         tracker = MultiTracker(job.style.masks, job.device, crf=job.crf)
         for box in job.boxes:

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from trackapp.engine.multi_tracker import MultiTracker
 from trackapp.values import Estimate, Estimates, Frame, State
 from trackapp.video.live import LiveSource
 from trackapp.video.source import Clip
 
 from .threads import Producer
+
+if TYPE_CHECKING:
+    from trackapp.engine.multi_tracker import MultiTracker
 
 _LIVE_BACKLOG = 2**27  # bytes of frames that may come while one is tracked
 Tracked = tuple[Frame, Estimates]
@@ -17,10 +20,11 @@ Tracked = tuple[Frame, Estimates]
 class Feed:
     """Decodes a source ahead, and closes it at the end. A clip's frames come singly, and live ones in batches."""
 
-    def __init__(self, source: Clip | LiveSource, start: int = 0) -> None:
+    def __init__(self, source: Clip | LiveSource, start: int = 0, ahead: int = 2) -> None:
+        """`ahead` is how many of a clip's frames may wait."""
         self._source = source
         if isinstance(source, Clip):
-            self._most, self._reader = 1, Producer(source.frames(start), 2, source.close)
+            self._most, self._reader = 1, Producer(source.frames(start), ahead, source.close)
         else:
             self._most = source.run_length(_LIVE_BACKLOG)
             self._reader = Producer((f for f in source.frames() if f.index >= start), self._most, source.close)
@@ -43,7 +47,7 @@ def _between(before: Estimate | None, after: Estimate, share: float) -> Estimate
 
 
 def follow(
-    batches: Iterable[list[Frame]], tracker: MultiTracker, attend: Callable[[Frame], None]
+    batches: Iterable[list[Frame]], tracker: "MultiTracker", attend: Callable[[Frame], None]
 ) -> Iterator[list[Tracked]]:
     """Track the newest frame of each batch, so that no backlog builds. The others get boxes in between.
 

@@ -31,7 +31,7 @@ def _cut_out(canvas: Canvas, estimates: list[Estimate]) -> Canvas:
     for where, alpha in (matte_of(estimate, canvas.size, 0.004) for estimate in estimates):
         if alpha.size:
             joined = np.maximum(cut[where][..., 3], alpha)
-            cv2.copyTo(cv2.merge([canvas.pixels(*where)[where], joined]), joined, cut[where])
+            cv2.copyTo(cv2.merge([canvas.part(*where), joined]), joined, cut[where])
     return Canvas(cut)
 
 
@@ -61,7 +61,7 @@ def render(canvas: Canvas, scene: Scene, style: Style) -> Canvas:
             return _cut_out(canvas, _seen(scene))
         case Effect.FOLLOW:
             where = follow_crop(scene, style, canvas.size).pixels(*canvas.size)
-            return Canvas(canvas.pixels(*where)[where].copy())
+            return Canvas(canvas.part(*where).copy())
     drawn, figures = canvas.copy(), list(scene.figures.values())
     if style.effect.hides:
         hide(drawn, figures, style.effect)

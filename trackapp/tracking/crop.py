@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from trackapp.canvas import Image, pixels_of
+from trackapp.canvas import Canvas, Image
 from trackapp.compute.backend import Backend
 from trackapp.compute.kernels import Array, Scalar, kernel
 from trackapp.values import Box
 
 _ZERO, _HALF, _ONE = np.float32(0), np.float32(0.5), np.float32(1)
+_TWO, _WHITE = np.uint32(2), np.float32(255)
+_RUN = 16  # pixels of a row that one element samples; a crop's size is a multiple of it
 
 
 @kernel
@@ -31,18 +33,67 @@ def place_taps(i: Scalar, regions: Array, height: Scalar, width: Scalar, taps: A
 
 
 @kernel
-def sample(i: Scalar, image: Array, taps: Array, shares: Array, crops: Array) -> None:
-    size = np.uint32(shares.shape[2])
-    line, x = np.uint32(i) // size, np.uint32(i) % size
-    crop, y = line // size, line % size
-    left, right, across = taps[crop, 0, x, 0], taps[crop, 0, x, 1], shares[crop, 0, x]
+def _run(i: Scalar, size: Scalar) -> tuple[Scalar, Scalar, Scalar]:
+    """The crop, the row and the first column of an element's pixels."""
+    first, side = np.uint32(i * _RUN), np.uint32(size)
+    return first // side // side, first // side % side, first % side
+
+
+@kernel
+def _mix(
+    top_left: Scalar, top_right: Scalar, bottom_left: Scalar, bottom_right: Scalar, across: Scalar, down: Scalar
+) -> Scalar:
+    upper = np.float32(top_left) + across * (np.float32(top_right) - np.float32(top_left))
+    lower = np.float32(bottom_left) + across * (np.float32(bottom_right) - np.float32(bottom_left))
+    return upper + down * (lower - upper)
+
+
+@kernel
+def sample_bgr(i: Scalar, image: Array, taps: Array, shares: Array, crops: Array) -> None:
+    crop, y, start = _run(i, shares.shape[2])
     top, bottom, down = taps[crop, 1, y, 0], taps[crop, 1, y, 1], shares[crop, 1, y]
-    for channel in range(3):
-        upper = np.float32(image[top, left, channel])
-        upper += across * (np.float32(image[top, right, channel]) - upper)
-        lower = np.float32(image[bottom, left, channel])
-        lower += across * (np.float32(image[bottom, right, channel]) - lower)
-        crops[crop, channel, y, x] = upper + down * (lower - upper)
+    for offset in range(_RUN):
+        x = start + np.uint32(offset)
+        left, right, across = taps[crop, 0, x, 0], taps[crop, 0, x, 1], shares[crop, 0, x]
+        for c in range(3):
+            crops[crop, c, y, x] = _mix(
+                image[top, left, c], image[top, right, c], image[bottom, left, c], image[bottom, right, c], across, down
+            )
+
+
+@kernel
+def sample_yuv(i: Scalar, luma: Array, blue: Array, red: Array, taps: Array, shares: Array, crops: Array) -> None:
+    crop, y, start = _run(i, shares.shape[2])
+    y0, y1, down = taps[crop, 1, y, 0], taps[crop, 1, y, 1], shares[crop, 1, y]
+    top, bottom = y0 // _TWO, y1 // _TWO
+    for offset in range(_RUN):
+        x = start + np.uint32(offset)
+        x0, x1, across = taps[crop, 0, x, 0], taps[crop, 0, x, 1], shares[crop, 0, x]
+        left, right = x0 // _TWO, x1 // _TWO
+        crops[crop, 0, y, x] = _mix(luma[y0, x0], luma[y0, x1], luma[y1, x0], luma[y1, x1], across, down)
+        crops[crop, 1, y, x] = _mix(
+            blue[top, left], blue[top, right], blue[bottom, left], blue[bottom, right], across, down
+        )
+        crops[crop, 2, y, x] = _mix(
+            red[top, left], red[top, right], red[bottom, left], red[bottom, right], across, down
+        )
+
+
+@kernel
+def _level(affine: Array, channel: Scalar, luma: Scalar, blue: Scalar, red: Scalar) -> Scalar:
+    level = affine[channel, 0] * luma + affine[channel, 1] * blue + affine[channel, 2] * red + affine[channel, 3]
+    return min(max(level, _ZERO), _WHITE)
+
+
+@kernel
+def recolour(line: Scalar, affine: Array, crops: Array) -> None:
+    """Mixing and the change from YUV are both linear, so only the crops' pixels need converting."""
+    crop, y = line // crops.shape[2], line % crops.shape[2]
+    for x in range(crops.shape[3]):
+        luma, blue, red = crops[crop, 0, y, x], crops[crop, 1, y, x], crops[crop, 2, y, x]
+        crops[crop, 0, y, x] = _level(affine, 0, luma, blue, red)
+        crops[crop, 1, y, x] = _level(affine, 1, luma, blue, red)
+        crops[crop, 2, y, x] = _level(affine, 2, luma, blue, red)
 
 
 class Cropper:
@@ -54,19 +105,26 @@ class Cropper:
         self._regions = xp.zeros((count, 4), np.float32)
         self._taps = xp.zeros((count, 2, size, 2), np.uint32)
         self._shares = xp.zeros((count, 2, size), np.float32)
+        self._to_bgr = xp.zeros((3, 4), np.float32)
 
     def cut(self, image: Image, regions: Sequence[Box]) -> None:
         backend = self._backend
         rows = _span(min(r.y for r in regions), max(r.y + r.h for r in regions), image.shape[0])
         columns = _span(min(r.x for r in regions), max(r.x + r.w for r in regions), image.shape[1])
-        part, left, top = backend.stage(pixels_of(image, rows, columns), rows, columns)
+        yuv = image.yuv() if isinstance(image, Canvas) else None
+        planes = yuv.planes if yuv else [image.pixels() if isinstance(image, Canvas) else image]
+        parts, left, top = backend.stage(planes, rows, columns)
         backend.write(self._regions, np.array([(r.x - left, r.y - top, r.w, r.h) for r in regions], np.float32))
-        height, width = np.int32(part.shape[0]), np.int32(part.shape[1])
+        height, width = np.int32(rows.stop - top), np.int32(columns.stop - left)
         backend.launch(place_taps, self._shares.size, self._regions, height, width, self._taps, self._shares)
-        backend.launch(sample, self.crops.size // 3, part, self._taps, self._shares, self.crops)
+        runs = self.crops.size // (3 * _RUN)
+        backend.launch(sample_yuv if yuv else sample_bgr, runs, *parts, self._taps, self._shares, self.crops)
+        if yuv:
+            backend.write(self._to_bgr, yuv.to_bgr)
+            backend.launch(recolour, len(self.crops) * self.crops.shape[2], self._to_bgr, self.crops)
 
 
 def _span(start: float, stop: float, length: int) -> slice:
-    """The pixels that taps between start and stop can touch; at least one."""
-    first = min(max(int(start) - 2, 0), length - 1)
+    """The pixels that taps between start and stop can touch: at least one, from an even one."""
+    first = min(max(int(start) - 2, 0), length - 1) // 2 * 2
     return slice(first, min(max(int(stop) + 3, first + 1), length))

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from trackapp.canvas import Image, pixels_of
+from trackapp.canvas import Image, part_of
 from trackapp.values import Box
 
 _CORE, _SAMPLES = 0.7, 24  # the share of the box that is sampled, and how many samples span it
@@ -13,7 +13,7 @@ _TYPICAL, _LEAST = 0.9, 0.6  # Bhattacharyya coefficients; a change of light mus
 
 def _histogram(image: Image, box: Box) -> np.ndarray:
     rows, columns = box.grown(_CORE).pixels(image.shape[1], image.shape[0])
-    if not (part := pixels_of(image, rows, columns)[rows, columns]).size:
+    if not (part := part_of(image, rows, columns)).size:
         return np.zeros(8**3, np.float32)
     samples = cv2.resize(part, (_SAMPLES, _SAMPLES))
     return cv2.calcHist([samples], [0, 1, 2], None, [8] * 3, [0, 256] * 3).ravel() / _SAMPLES**2

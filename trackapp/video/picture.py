@@ -14,7 +14,8 @@ from av.video.reformatter import VideoReformatter
 from trackapp.canvas import Canvas
 from trackapp.limits import check_frame_size
 
-from .colour import FULL_RANGE, ColourTags, is_plain_yuv, matrix_for, planes_of, to_bgr
+from .colour import FULL_RANGE, ColourTags, is_plain_yuv, padded_planes_of, planes_of, to_bgr
+from .planes import matrix_for
 from .yuv import YuvCanvas
 
 
@@ -59,9 +60,13 @@ class Presenter:
         else:
             full_range = frame.color_range == FULL_RANGE or frame.format.name == "yuvj420p"
             coding = matrix_for(frame.colorspace, *size), full_range
-            if size == self._unturned and self._pixel_aspect == 1 and not any(side % 2 for side in size):
-                return YuvCanvas([self._turned(plane) for plane in planes_of(frame)], *coding)
-            image = YuvCanvas(planes_of(frame), *coding).pixels()
+            canvas = YuvCanvas(padded_planes_of(frame), size, *coding)
+            if size == self._unturned and self._pixel_aspect == 1:
+                if not self._transposed and self._flip is None:
+                    return canvas
+                if not any(side % 2 for side in size):
+                    return YuvCanvas([self._turned(plane) for plane in planes_of(frame)], self.size, *coding)
+            image = canvas.pixels()
         return Canvas(self._turned(fit(image, self._unturned, self._pixel_aspect)))
 
     def _turned(self, image: np.ndarray) -> np.ndarray:

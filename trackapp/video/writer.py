@@ -16,8 +16,9 @@ from trackapp.errors import OutputError
 from trackapp.outputs import growing_file, whole_folder
 from trackapp.values import Frame
 
-from .colour import EXACT, LIMITED_RANGE, fill_planes, matrix_for, matrix_name, planes_of
+from .colour import EXACT, LIMITED_RANGE, planes_of
 from .folder import write_image
+from .planes import Planes, fill_planes, matrix_for, matrix_name
 from .sound import SoundWriter
 from .source import Clip, Source
 from .yuv import YuvCanvas
@@ -37,8 +38,8 @@ class Encoding:
 # Fragments keep the file playable if the program dies; closing it turns them into an ordinary MP4.
 _FRAGMENTS = {"movflags": "hybrid_fragmented+delay_moov", "frag_duration": "400000", "movie_timescale": "90000"}
 _CLUSTERS = {"cluster_time_limit": "400"}
-# Each spare thread and queued frame costs x264 a dozen megabytes at 1080p, and a queue of our own feeds it.
-_X264 = {"preset": "veryfast", "crf": "20", "x264-params": f"sync-lookahead=0:threads={os.cpu_count() or 1}"}
+# x264 would take half as many threads again as there are cores, at two dozen megabytes each in 1080p.
+_X264 = {"preset": "veryfast", "crf": "20", "x264-params": f"threads={min(os.cpu_count() or 1, 16)}"}
 _X264_LIVE = {"preset": "ultrafast", "tune": "zerolatency", "crf": "21"}
 _NVENC = {"preset": "p4", "rc": "vbr", "cq": "21", "b": "0", "delay": "0"}
 _VP9 = {"crf": "24", "b": "0", "deadline": "realtime", "cpu-used": "7", "row-mt": "1", "lag-in-frames": "0"}
@@ -116,6 +117,7 @@ class VideoWriter:
         codec.colorspace, codec.color_primaries, codec.color_trc = tags.matrix, tags.primaries, tags.transfer
         codec.color_range = LIMITED_RANGE
         self._matrix = matrix_for(tags.matrix, codec.width, codec.height)
+        self._spare = av.VideoFrame(codec.width, codec.height, "yuv420p")
         self._sound = None
         if (sound := source.sound(first.time)) is not None:
             self._opened.callback(sound.close)
@@ -123,17 +125,21 @@ class VideoWriter:
         self._stamp = -1
         self._origin = first.time
 
+    def _spare_planes(self) -> Planes:
+        self._spare.make_writable()  # new memory only if the encoder has kept the last picture
+        return planes_of(self._spare)
+
     def _picture(self, canvas: Canvas) -> av.VideoFrame:
-        if isinstance(canvas, YuvCanvas) and (picture := canvas.encodable(self._matrix)):
-            return picture
+        if isinstance(canvas, YuvCanvas) and canvas.is_coded_as(self._matrix):
+            canvas.copy_to(self._spare_planes())
+            return self._spare
         image = canvas.pixels()
         below, right = self._codec.height - image.shape[0], self._codec.width - image.shape[1]
         if below or right:
             image = cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_REPLICATE)
         if image.shape[2] == 3:
-            picture = av.VideoFrame(self._codec.width, self._codec.height, "yuv420p")
-            fill_planes(image, self._matrix, planes_of(picture))
-            return picture
+            fill_planes(image, self._matrix, self._spare_planes())
+            return self._spare
         return self._reformatter.reformat(
             av.VideoFrame.from_ndarray(image, "bgra"),
             format=self._codec.pix_fmt,

@@ -1,14 +1,14 @@
-"""Frames that stay in the codec's YUV, except for the tiles that the tracker reads or an effect draws on."""
+"""Frames that stay in the codec's YUV, except for the parts that are read as BGR or drawn on."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import pairwise
 
-import av
 import numpy as np
 
-from trackapp.canvas import EVERY, Canvas
+from trackapp.canvas import EVERY, Canvas, Yuv, cut_planes
 
-from .colour import Planes, fill_planes, planes_of, planes_to_bgr
+from .planes import Planes, fill_planes, planes_to_bgr, yuv_to_bgr
 
 _TILE = 32
 Area = tuple[slice, slice]
@@ -16,53 +16,72 @@ Area = tuple[slice, slice]
 
 def _rectangles(tiles: np.ndarray, top: int = 0, left: int = 0) -> Iterator[Area]:
     """Pixel areas that cover exactly the true tiles, the first of which is tile `top`, `left` of the frame."""
+    if not tiles.any():
+        return
     breaks = [0, *(np.flatnonzero((tiles[1:] != tiles[:-1]).any(1)) + 1).tolist(), len(tiles)]
+    bordered = np.zeros((len(tiles), tiles.shape[1] + 2), bool)
+    bordered[:, 1:-1] = tiles
+    changes = bordered[:, 1:] != bordered[:, :-1]
     for start, stop in pairwise(breaks):
-        rows = slice((top + start) * _TILE, (top + stop) * _TILE)
-        edges = np.flatnonzero(np.diff(tiles[start], prepend=False, append=False))
-        for first, last in ((edges + left) * _TILE).reshape(-1, 2).tolist():
-            yield rows, slice(first, last)
-
-
-def _part(planes: Planes, area: Area) -> Planes:
-    halved = tuple(slice(span.start // 2, span.stop // 2) for span in area)
-    return [planes[0][area], planes[1][halved], planes[2][halved]]
+        rows, edges = slice((top + start) * _TILE, (top + stop) * _TILE), changes[start].nonzero()[0].tolist()
+        for first, last in zip(edges[::2], edges[1::2], strict=True):
+            yield rows, slice((left + first) * _TILE, (left + last) * _TILE)
 
 
 class YuvCanvas(Canvas):
-    def __init__(self, planes: Planes, matrix: int, full_range: bool) -> None:
-        """`planes` are 8-bit 4:2:0. They are never written to, since the decoder may still refer to them."""
-        super().__init__(np.empty((*planes[0].shape, 3), np.uint8))
-        self._planes, self._matrix, self._full_range = planes, matrix, full_range
-        self._ready, self._edited = np.zeros((2, -(-self.shape[0] // _TILE), -(-self.shape[1] // _TILE)), bool)
+    def __init__(self, planes: Planes, size: tuple[int, int], matrix: int, full_range: bool) -> None:
+        """`planes` are 8-bit 4:2:0, contiguous, and perhaps wider than `size`. The decoder may still refer to them."""
+        self.shape = size[1], size[0], 3
+        self._yuv, self._coding = Yuv(planes, yuv_to_bgr(matrix, full_range)), (matrix, full_range)
+        self._edited: np.ndarray | None = None  # for each tile
+
+    @cached_property
+    def _planes(self) -> Planes:
+        return cut_planes(self._yuv.planes, slice(0, self.shape[0]), slice(0, self.shape[1]))
+
+    def yuv(self) -> Yuv | None:
+        return self._yuv if self._edited is None else None
+
+    def pixels(self) -> np.ndarray:
+        return self.part(EVERY, EVERY)
+
+    def part(self, rows: slice, columns: slice) -> np.ndarray:
+        if self._edited is not None:
+            return self._converted(rows, columns)
+        (top, bottom, _), (left, right, _) = rows.indices(self.shape[0]), columns.indices(self.shape[1])
+        if bottom <= top or right <= left:
+            return np.empty((max(bottom - top, 0), max(right - left, 0), 3), np.uint8)
+        area = slice(top - top % 2, bottom), slice(left - left % 2, right)
+        return planes_to_bgr(cut_planes(self._planes, *area), self._yuv.to_bgr)[top % 2 :, left % 2 :]
+
+    def edit(self, rows: slice = EVERY, columns: slice = EVERY) -> np.ndarray:
+        if self._edited is None:
+            self._pixels = np.empty(self.shape, np.uint8)
+            self._ready, self._edited = np.zeros((2, -(-self.shape[0] // _TILE), -(-self.shape[1] // _TILE)), bool)
+        self._edited[self._tiles(rows, columns)] = True
+        return self._converted(rows, columns)
 
     def _tiles(self, rows: slice, columns: slice) -> Area:
         (top, bottom, _), (left, right, _) = rows.indices(self.shape[0]), columns.indices(self.shape[1])
         return slice(top // _TILE, -(-bottom // _TILE)), slice(left // _TILE, -(-right // _TILE))
 
-    def pixels(self, rows: slice = EVERY, columns: slice = EVERY) -> np.ndarray:
+    def _converted(self, rows: slice, columns: slice) -> np.ndarray:
         tiles = self._tiles(rows, columns)
-        if (missing := ~self._ready[tiles]).any():
-            for area in _rectangles(missing, tiles[0].start, tiles[1].start):
-                planes_to_bgr(_part(self._planes, area), self._matrix, self._full_range, self._pixels[area])
-            self._ready[tiles] = True
-        return self._pixels
-
-    def edit(self, rows: slice = EVERY, columns: slice = EVERY) -> np.ndarray:
-        self._edited[self._tiles(rows, columns)] = True
-        return super().edit(rows, columns)
+        for area in _rectangles(~self._ready[tiles], tiles[0].start, tiles[1].start):
+            planes_to_bgr(cut_planes(self._planes, *area), self._yuv.to_bgr, self._pixels[area])
+        self._ready[tiles] = True
+        return self._pixels[rows, columns]
 
     def copy(self) -> Canvas:
-        return super().copy() if self._edited.any() else YuvCanvas(self._planes, self._matrix, self._full_range)
+        return YuvCanvas(self._yuv.planes, self.size, *self._coding) if self._edited is None else super().copy()
 
-    def encodable(self, matrix: int) -> av.VideoFrame | None:
-        """A limited-range frame in which only the edited tiles were converted, if the other tiles suit that."""
-        if matrix != self._matrix or self._full_range or any(side % 2 for side in self.size):
-            return None
-        frame = av.VideoFrame(*self.size, "yuv420p")
-        planes = planes_of(frame)
+    def is_coded_as(self, matrix: int) -> bool:
+        """Whether its planes would suit a limited-range video with this matrix."""
+        return self._coding == (matrix, False) and not any(side % 2 for side in self.size)
+
+    def copy_to(self, planes: Planes) -> None:
+        """Fill the planes of such a video's frame. Only the tiles that were drawn on are converted."""
         for plane, original in zip(planes, self._planes, strict=True):
             plane[:] = original
-        for area in _rectangles(self._edited):
-            fill_planes(self._pixels[area], matrix, _part(planes, area))
-        return frame
+        for area in _rectangles(self._edited) if self._edited is not None else ():
+            fill_planes(self._pixels[area], self._coding[0], cut_planes(planes, *area))
