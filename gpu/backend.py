@@ -1,7 +1,7 @@
 """The back end on CuPy. All of its work goes onto one stream, which waits only when something is downloaded."""
 
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 from cupy.cuda import cufft
 from cupyx.scipy.fft import get_fft_plan
 
-from trackapp.canvas import cut_planes
+from trackapp.canvas import Planes, Steps, cut_planes
 from trackapp.compute.backend import Network
 from trackapp.compute.kernels import Array, Kernel
 from trackapp.compute.sessions import BoundNetwork, Session
@@ -71,11 +71,11 @@ class CudaBackend:
     def download(self, array: Array) -> np.ndarray:
         return array.get()  # type: ignore[no-any-return]
 
-    def stage(self, planes: Sequence[np.ndarray], rows: slice, columns: slice) -> tuple[list[Array], int, int]:
+    def stage(self, planes: Planes, steps: Steps, rows: slice, columns: slice) -> tuple[list[Array], int, int]:
         """The mask and its CRF nearly always lie within what the tracker has already sent up."""
         staged = self._staged
         if not (staged and staged[0]() is planes[0] and _covers(staged[1], rows) and _covers(staged[2], columns)):
-            parts = [self.upload(part) for part in cut_planes(planes, rows, columns)]
+            parts = [self.upload(part) for part in cut_planes(planes, steps, rows, columns)]
             staged = self._staged = weakref.ref(planes[0]), rows, columns, parts
         return staged[3], staged[2].start, staged[1].start
 

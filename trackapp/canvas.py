@@ -1,24 +1,35 @@
 """A frame's pixels, behind an interface that lets a decoder convert only those that are used."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 EVERY = slice(None)
+Planes = list[np.ndarray]  # luma, blue difference, red difference
+Steps = tuple[int, int]  # pixels for each sample of the colour differences, down and across: 1 or 2
+
+
+class Tone(NamedTuple):
+    """From HDR to SDR: a table, a change of gamut, and another table. Both tables have 65,536 entries."""
+
+    to_linear: np.ndarray
+    gamut: np.ndarray  # (3, 3)
+    to_display: np.ndarray
 
 
 class Yuv(NamedTuple):
     """An image as a codec holds it."""
 
-    planes: list[np.ndarray]  # luma, then both colour differences at half size; contiguous, so rows may be padded
-    to_bgr: np.ndarray  # a (3, 4) affine map, in float32
+    planes: Planes  # of uint8 or uint16; contiguous, so their rows may be longer than the image is wide
+    steps: Steps
+    to_bgr: np.ndarray  # a (3, 4) affine map, onto 0 to 255
+    tone: Tone | None  # what is done after that
 
 
-def cut_planes(planes: Sequence[np.ndarray], rows: slice, columns: slice) -> list[np.ndarray]:
-    """Part of an image whose planes after the first are at half size. It must start on even pixels."""
-    halved = tuple(slice(span.start // 2, -(-span.stop // 2)) for span in (rows, columns))
-    return [planes[0][rows, columns], *(plane[halved] for plane in planes[1:])]
+def cut_planes(planes: Planes, steps: Steps, rows: slice, columns: slice) -> Planes:
+    """Part of an image, which must start on even pixels."""
+    coarse = tuple(slice(s.start // step, -(-s.stop // step)) for s, step in zip((rows, columns), steps, strict=True))
+    return [planes[0][rows, columns], *(plane[coarse] for plane in planes[1:])]
 
 
 class Canvas:

@@ -12,10 +12,12 @@ from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-QUICK = ["engine", "crf", "commands", "seeking", "window"]
+QUICK = ["engine", "crf", "start", "commands", "exports", "seeking", "window"]
 LONG = ["length", "corrections", "ablation", "refiners", "kills", "soak"]
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("QT_QPA_PLATFORM", "xcb" if os.environ.get("DISPLAY") else "offscreen")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # pip compiles what it installs, so users' imports are not compiled
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("groups", nargs="*", help=f"quick: {', '.join(QUICK)}; long: {', '.join(LONG)}")
 parser.add_argument("--scratch", type=Path, help="a folder in which to keep the test clips between runs")

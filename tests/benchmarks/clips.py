@@ -10,6 +10,14 @@ from tests.support.footage import ffmpeg
 from trackapp.values import Box
 
 BOAT = Box(722, 340, 97, 98)  # in the first frame, at 540 lines
+_HLG = "zscale=min=709:tin=709:pin=709:t=arib-std-b67:p=2020:m=2020_ncl:npl=203,format=yuv420p10le"
+_HLG_TAGS = "-color_trc arib-std-b67 -color_primaries bt2020 -colorspace bt2020nc"
+# FFmpeg's options, and whether the camera was held upright.
+KINDS = {
+    "full-range H.264, upright": ("-vf scale=out_range=full -color_range pc -preset veryfast -crf 21", True),
+    "HDR in HEVC, upright": (f"-vf {_HLG} {_HLG_TAGS} -c:v libx265 -preset ultrafast -crf 20", True),
+    "ProRes 422": ("-c:v prores_aw -profile:v 1", False),
+}
 
 
 def clip(scratch, height, frames=810):
@@ -24,6 +32,16 @@ def clip(scratch, height, frames=810):
         sound = "-f", "lavfi", "-i", f"sine=d={min(frames / 30, 60)}"
         ffmpeg("-stream_loop", -1, "-i", cycle, *sound, "-t", frames / 30, "-c:v", "copy", path)
     return path, Box(*(value * height / 540 for value in BOAT))
+
+
+def saved_as(scratch, kind):
+    """The 1080p clip as a phone or an editor saves it: its path, and the boat's box."""
+    (source, box), path = clip(scratch, 1080), scratch / f"{kind.split()[0]}.mov"
+    options, upright = KINDS[kind]
+    if not path.exists():
+        ffmpeg("-i", source, *options.split(), "-c:a", "copy", scratch / "plain.mov")
+        ffmpeg("-i", scratch / "plain.mov", "-c", "copy", "-metadata:s:v", f"rotate={90 * upright}", path)
+    return path, Box(box.y, 1920 - box.x - box.w, box.h, box.w) if upright else box
 
 
 def option(box):

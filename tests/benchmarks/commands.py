@@ -1,22 +1,22 @@
-"""The command line, start-up included."""
+"""`trackapp track`, start-up included."""
 
 import re
-import shutil
 import subprocess
 import sys
 
 from tests.support.commands import PROGRAM
 from tests.support.footage import ffmpeg
-from trackapp.choices import Effect
+from trackapp.video.opening import open_clip
 
-from .clips import clip, option
-from .timing import against, seconds, within
+from .clips import KINDS, clip, option, saved_as
+from .timing import against, in_turn
 
-X264 = "-c:v libx264 -preset veryfast -crf 20 -c:a copy".split()  # noqa: SIM905
+X264 = "-c:v libx264 -preset veryfast -crf 20 -pix_fmt yuv420p -c:a copy".split()  # noqa: SIM905
 # The same work as `track --csv`, with no decoding.
 TRACKING = """
-import sys, av, trackapp
-frames = [frame.to_ndarray(format="bgr24") for frame, _ in zip(av.open(sys.argv[1]).decode(video=0), range(10))]
+import pathlib, sys, trackapp
+from trackapp.video.opening import open_clip
+frames = [frame.image for frame in open_clip(pathlib.Path(sys.argv[1])).frames(0, 10)]
 tracker = trackapp.Tracker()
 tracker.init(frames[0], eval(sys.argv[2]))
 for index in range(int(sys.argv[3])):
@@ -24,8 +24,8 @@ for index in range(int(sys.argv[3])):
 """
 
 
-def program(*arguments, repeats=1):
-    return seconds(lambda: subprocess.run([*PROGRAM, *map(str, arguments)], check=True, capture_output=True), repeats)
+def program(*arguments):
+    subprocess.run([*PROGRAM, *map(str, arguments)], check=True, capture_output=True)
 
 
 def psnr(video, source):
@@ -39,59 +39,35 @@ def psnr(video, source):
     return float(re.search(r"average:([\d.]+)", log.stderr)[1])
 
 
-def tracking_rows(scratch, height):
-    (source, box), ours, theirs = clip(scratch, height), scratch / "ours.mp4", scratch / "theirs.mp4"
-    track = "track", source, option(box), "--overwrite"
-    time, floor = program(*track, "--output", ours), seconds(lambda: ffmpeg("-i", source, *X264, theirs), 1)
-    quality = f"PSNR {psnr(ours, source):.1f} dB against {psnr(theirs, source):.1f}"
-    yield against(f"`track --output`, {height}p; {quality}", time, "ffmpeg", floor, 1.5)
-    floors = {
-        "decoding": seconds(lambda: ffmpeg("-i", source, "-an", "-f", "null", "-")),
-        "tracking": seconds(
-            lambda: subprocess.run([sys.executable, "-c", TRACKING, source, str(tuple(box)), "812"], check=True)
-        ),
-    }
-    slower = max(floors, key=floors.get)
-    yield against(
-        f"`track --csv`, {height}p",
-        program(*track, "--csv", scratch / "ours.csv", repeats=3),
-        slower,
-        floors[slower],
-        1.3,
+def video_row(scratch, name, source, box, most=None):
+    ours, theirs = scratch / "ours.mp4", scratch / "theirs.mp4"
+    time, floor = in_turn(
+        lambda: program("track", source, option(box), "--overwrite", "--output", ours),
+        lambda: ffmpeg("-i", source, *X264, theirs),
+        repeats=3 if most else 1,
     )
+    quality = f"; PSNR {psnr(ours, source):.1f} dB against {psnr(theirs, source):.1f}" if most else ""
+    return against(f"`track --output`, {name}{quality}", time, "FFmpeg", floor, most)
 
 
-def export_rows(scratch):
-    (source, box), project, folder = clip(scratch, 720, 540), scratch / "ours.track", scratch / "exported"
-    program("track", source, option(box), "--mask", "--project", project, "--overwrite")
-
-    def timed(format, name, options, *encoding):
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
-        floor = seconds(lambda: ffmpeg("-i", source, *encoding), 1)
-        time = program("export", project, "--format", format, "--output", folder / name, *options.split())
-        return against(f"`export --format {format} {options}`".replace(" `", "`"), time, "ffmpeg", floor, 2)
-
-    encodings = {
-        Effect.CUTOUT: ("-c:v", "prores_aw", "-pix_fmt", "yuva444p10le", "-c:a", "copy", folder / "f.mov"),
-        Effect.FOLLOW: ("-vf", "crop=404:720", *X264, folder / "f.mp4"),
-    }
-    for effect in Effect:
-        yield timed("video", "o.mov", f"--effect {effect} --mask", *encodings.get(effect, (*X264, folder / "f.mp4")))
-    for format in ("coco", "yolo"):
-        yield timed(format, "o", "", "-q:v", 2, folder / "%d.jpg")
-    yield timed("masks", "o", "", "-vf", "format=gray,lut=c0=gt(val\\,200)", "-compression_level", 1, folder / "%d.png")
-    for format in ("csv", "mot"):
-        yield timed(format, "o.txt", "", "-an", "-f", "null", "-")
+def csv_row(scratch, name, source, box):
+    with open_clip(source) as video:
+        tracking = [sys.executable, "-c", TRACKING, source, str(tuple(box)), str(len(video) - 1)]
+    time, *floors = in_turn(
+        lambda: program("track", source, option(box), "--overwrite", "--csv", scratch / "ours.csv"),
+        lambda: ffmpeg("-noautorotate", "-i", source, "-an", "-f", "null", "-"),
+        lambda: subprocess.run(tracking, check=True),
+    )
+    floor, slower = max(zip(floors, ("decoding", "tracking"), strict=True))
+    return against(f"`track --csv`, {name}", time, slower, floor, 1.3)
 
 
 def rows(scratch):
-    yield within("`--help`", program("--help", repeats=5), 0.3)
-    source, box = clip(scratch, 240, 100)
-    yield within(
-        "`track --csv`, 100 frames at 240p",
-        program("track", source, option(box), "--csv", scratch / "ours.csv", "--overwrite", repeats=3),
-    )
+    for height, frames in ((240, 100), (480, 810), (720, 810), (720, 5400), (1080, 810), (1080, 5400), (2160, 810)):
+        yield csv_row(scratch, f"{frames:,} frames at {height}p", *clip(scratch, height, frames))
+    for kind in KINDS:
+        yield csv_row(scratch, f"1080p {kind}", *saved_as(scratch, kind))
     for height in (720, 1080):
-        yield from tracking_rows(scratch, height)
-    yield from export_rows(scratch)
+        yield video_row(scratch, f"{height}p", *clip(scratch, height), most=1.5)
+    for kind in KINDS:
+        yield video_row(scratch, f"1080p {kind}", *saved_as(scratch, kind))

@@ -15,6 +15,11 @@ def seconds(work, repeats=3):
     return float(np.median(times))
 
 
+def in_turn(*works, repeats=3):
+    """The median seconds of each. They take turns, so that a machine whose speed drifts favours none."""
+    return np.median([[seconds(work, 1) for work in works] for _ in range(repeats)], 0).tolist()
+
+
 def duration(value):
     return f"{1000 * value:.3g} ms" if value < 1 else f"{value:.3g} s"
 

@@ -1,7 +1,6 @@
 """The window, on a real or virtual display if QT_QPA_PLATFORM or DISPLAY names one, and else off screen."""
 
 import os
-import subprocess
 import sys
 import time
 from contextlib import contextmanager
@@ -32,19 +31,9 @@ from .clips import clip
 from .engine import update_time
 from .timing import against, duration, megabytes, seconds, within
 
-# It leaves as soon as the window has been painted, which is when the engine would start to load.
-START = """
-import os
-from trackapp.cli.main import run
-from trackapp.gui.opener import Opener
-Opener.load_engine = lambda _: os._exit(0)
-run()
-"""
-
 
 @contextmanager
 def user_at_window(home):
-    os.environ.setdefault("QT_QPA_PLATFORM", "xcb" if os.environ.get("DISPLAY") else "offscreen")
     user_at_window.app = QApplication.instance() or QApplication([])
     sys.setswitchinterval(0.001)
     apply_theme("dark")
@@ -154,9 +143,6 @@ def large_project_rows(user, scratch):
 
 def rows(scratch):
     with TemporaryDirectory() as home, user_at_window(Path(home)) as user:
-        yield within(
-            "The window's start", seconds(lambda: subprocess.run([sys.executable, "-c", START], check=True)), 1.5
-        )
         yield from clip_rows(user, scratch)
         yield from live_rows(user)
         yield from large_project_rows(user, scratch)

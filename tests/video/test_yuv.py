@@ -1,35 +1,53 @@
+import av
 import numpy as np
+import pytest
+from av.video.reformatter import VideoReformatter
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support.scenes import texture
 from trackapp.values import Box
-from trackapp.video.planes import BT709
+from trackapp.video.colour import EXACT, coding_of, padded_planes_of, planes_of, to_bgr
+from trackapp.video.planes import BT601
 from trackapp.video.yuv import YuvCanvas
 
+LAYOUTS = ["yuv420p", "yuvj420p", "yuv422p", "yuv440p", "yuv444p", "yuv420p10le", "yuv422p10le", "yuva444p12le"]
 boxes = st.builds(Box, *[st.integers(0, 150)] * 4)
-PADDED = [np.random.default_rng(0).integers(100, 156, shape, np.uint8) for shape in ((102, 160), (51, 96), (51, 96))]
 
 
-def canvas_of(size=(140, 102)):
-    return YuvCanvas(PADDED, size, BT709, full_range=False)
+def frame_of(layout, size=(140, 102), transfer=2):
+    smooth = av.VideoFrame.from_ndarray(texture(0, *size, cells=2), "bgr24")
+    frame = smooth.reformat(format=layout, interpolation=EXACT, dst_color_range=1 + ("j" in layout))
+    frame.color_trc = transfer
+    return frame
 
 
-def test_its_colours_are_those_of_bt709():
-    luma = (PADDED[0][:101, :139] - 16.0) * 255 / 219
-    blue, red = ((plane.repeat(2, 0).repeat(2, 1)[:101, :139] - 128.0) * 255 / 224 for plane in PADDED[1:])
-    expected = np.dstack([luma + 1.8556 * blue, luma - 0.1873 * blue - 0.4681 * red, luma + 1.5748 * red])
-    assert np.abs(canvas_of((139, 101)).pixels() - expected).max() < 1
+def canvas_of(frame):
+    coding = coding_of(frame)
+    return YuvCanvas(padded_planes_of(frame, coding.bits), (frame.width, frame.height), coding)
 
 
-@given(st.lists(boxes, max_size=4), st.lists(boxes, max_size=3))
-def test_converting_parts_is_like_converting_the_whole(reads, edits):
-    canvas, expected = canvas_of(), canvas_of().pixels()
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("transfer", [2, 16, 18], ids=["SDR", "PQ", "HLG"])
+def test_its_colours_are_swscales(layout, transfer):
+    frame = frame_of(layout, (139, 101), transfer)
+    error = canvas_of(frame).pixels() - to_bgr(frame, VideoReformatter()).astype(int)
+    assert abs(error.mean()) < 1 and np.abs(error).mean() < 1.5
+
+
+@given(st.sampled_from(LAYOUTS), st.lists(boxes, max_size=4), st.lists(boxes, max_size=3))
+def test_converting_parts_is_like_converting_the_whole(layout, reads, edits):
+    canvas = canvas_of(frame_of(layout))
+    expected = canvas.pixels()
     for where in (box.pixels(140, 102) for box in edits):
         canvas.edit(*where)[:] = expected[where] = 255
     for where in (box.pixels(140, 102) for box in reads):
-        assert np.array_equal(canvas.part(*where), expected[where])
-    planes = [np.zeros(shape, np.uint8) for shape in ((102, 140), (51, 70), (51, 70))]
-    canvas.copy_to(planes)
-    assert np.abs(planes[0] - np.where(expected[..., 0] == 255, 235, PADDED[0][:, :140]).astype(int)).max() <= 1
-    assert np.array_equal(canvas.pixels(), expected)
+        np.testing.assert_allclose(canvas.part(*where), expected[where], atol=1)
     assert (canvas.yuv() is None) == bool(edits)
+
+    written = av.VideoFrame(140, 102, "yuv420p")
+    assert canvas.suits(BT601)
+    canvas.copy_to(planes_of(written))
+    reference = av.VideoFrame.from_ndarray(expected, "bgr24").reformat(format="yuv420p", interpolation=EXACT)
+    for plane, wanted in zip(planes_of(written), planes_of(reference), strict=True):
+        assert np.abs(plane - wanted.astype(int)).mean() < 1

@@ -1,11 +1,13 @@
 """What the tracker and the CRF need from a device."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from types import ModuleType
 from typing import Protocol
 
 import numpy as np
+
+from trackapp.canvas import Planes, Steps
 
 from .kernels import Array, Kernel
 
@@ -43,11 +45,8 @@ class Backend(Protocol):
     def download(self, array: Array) -> np.ndarray:
         """Wait for the device, and give the array to the host. It may share memory with `array`."""
 
-    def stage(self, planes: Sequence[np.ndarray], rows: slice, columns: slice) -> tuple[list[Array], int, int]:
-        """Make at least that part of an image readable by kernels: each plane's part, and the x and y of its top left.
-
-        The part starts on even pixels, and any planes after the first are at half size.
-        """
+    def stage(self, planes: Planes, steps: Steps, rows: slice, columns: slice) -> tuple[list[Array], int, int]:
+        """Make at least what `cut_planes` gives readable by kernels: the planes, and their top left x and y."""
 
     def launch(self, kernel: Kernel, count: int, *arguments: object) -> None:
         """Run kernel(i, *arguments) for each i below `count`, in any order."""

@@ -2,7 +2,7 @@
 
 import hashlib
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
@@ -14,6 +14,8 @@ import cv2
 import numba
 import numpy as np
 import scipy.fft
+
+from trackapp.canvas import Planes, Steps
 
 from .backend import Network
 from .kernels import NUMBA_OPTIONS, Kernel
@@ -68,7 +70,7 @@ class CpuBackend:
     def write(self, array: np.ndarray, host: np.ndarray) -> None:
         array[...] = host
 
-    def stage(self, planes: Sequence[np.ndarray], rows: slice, columns: slice) -> tuple[list[np.ndarray], int, int]:
+    def stage(self, planes: Planes, steps: Steps, rows: slice, columns: slice) -> tuple[list[np.ndarray], int, int]:
         views = [np.ascontiguousarray(plane).view() for plane in planes]
         for view in views:
             view.flags.writeable = False  # so that Numba compiles one version for every image

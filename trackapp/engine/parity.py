@@ -5,6 +5,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
+from trackapp.canvas import Image
 from trackapp.compute.backend import Backend
 from trackapp.errors import DeviceError
 from trackapp.masks.crf import CrfSettings, mean_field, potts
@@ -14,7 +15,8 @@ from trackapp.tracking.boxes import BoxTracker
 from trackapp.tracking.crop import Cropper
 from trackapp.tracking.settings import Settings
 from trackapp.values import Box
-from trackapp.video.planes import BT709, fill_planes
+from trackapp.video.hdr import HLG, tone_for
+from trackapp.video.planes import BT709, Coding, fill_planes
 from trackapp.video.yuv import YuvCanvas
 
 BOX = Box(70, 50, 48, 56)
@@ -28,18 +30,19 @@ def picture(shift: int = 0) -> np.ndarray:
     return image
 
 
-def coded_picture() -> YuvCanvas:
+def coded_picture(hdr: bool = False) -> YuvCanvas:
     planes = [np.empty(shape, np.uint8) for shape in ((144, 192), (72, 96), (72, 96))]
     fill_planes(picture(), BT709, planes)
-    return YuvCanvas(planes, (192, 144), BT709, full_range=False)
+    if not hdr:
+        return YuvCanvas(planes, (192, 144), Coding(BT709))
+    coding = Coding(BT709, bits=10, tone=tone_for(HLG, wide_gamut=True))
+    return YuvCanvas([plane * np.uint16(4) for plane in planes], (192, 144), coding)
 
 
-def _crops(backend: Backend) -> np.ndarray:
-    cropper, crops = Cropper(backend, 1, 64), []
-    for image in (picture(), coded_picture()):
-        cropper.cut(image, [BOX.grown(2.3)])
-        crops.append(backend.download(cropper.crops).copy())
-    return np.stack(crops)
+def _crop(backend: Backend, image: Image) -> np.ndarray:
+    cropper = Cropper(backend, 1, 64)
+    cropper.cut(image, [BOX.grown(2.3)])
+    return backend.download(cropper.crops)
 
 
 def _boxes(backend: Backend) -> np.ndarray:
@@ -64,7 +67,9 @@ def _crf(backend: Backend) -> np.ndarray:
 
 # Each stage, and the largest difference allowed: in levels, pixels and log-odds.
 STAGES: dict[str, tuple[Callable[[Backend], np.ndarray], float]] = {
-    "cropping": (_crops, 0.1),
+    "cropping": (lambda backend: _crop(backend, picture()), 0.1),
+    "cropping YUV": (lambda backend: _crop(backend, coded_picture()), 0.1),
+    "cropping HDR": (lambda backend: _crop(backend, coded_picture(hdr=True)), 8),  # its table is steep near black
     "tracking": (_boxes, 0.5),
     "the mask decoder": (_mask, 0.2),
     "the CRF": (_crf, 0.05),

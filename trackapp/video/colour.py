@@ -1,18 +1,23 @@
 """A decoded frame's colour tags, its planes, and its conversion from any format to 8-bit BGR."""
 
+import re
 from dataclasses import dataclass, replace
 
 import av
 import numpy as np
 from av.video.reformatter import Interpolation, VideoReformatter
 
-from .hdr import HDR_TRANSFERS, to_sdr
-from .planes import BT709, MATRICES, UNSPECIFIED, Planes, matrix_for, matrix_name
+from trackapp.canvas import Planes, Tone
+
+from .hdr import HDR_TRANSFERS, to_sdr, tone_for
+from .planes import BT709, MATRICES, UNSPECIFIED, Coding, matrix_for, matrix_name
 
 LIMITED_RANGE, FULL_RANGE = 1, 2
 
 # swscale's default path darkens by one to two levels, and this one does not.
 EXACT = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+_STEPS = {"420": (2, 2), "422": (1, 2), "440": (2, 1), "444": (1, 1)}
+_PLANAR = re.compile(rf"yuv(?P<kind>[aj]?)(?P<chroma>{'|'.join(_STEPS)})p((?P<bits>\d+)le)?")
 
 
 @dataclass(frozen=True)
@@ -41,30 +46,36 @@ class ColourTags:
         return self if matrix == matrix_for(self.matrix, *new) else replace(self, matrix=matrix)
 
 
-def padded_planes_of(frame: av.VideoFrame) -> Planes:
-    return [np.frombuffer(plane, np.uint8).reshape(plane.height, -1) for plane in frame.planes]  # type: ignore[call-overload]
+def _tone_of(frame: av.VideoFrame) -> Tone | None:
+    return tone_for(frame.color_trc, frame.color_primaries != BT709) if frame.color_trc in HDR_TRANSFERS else None
 
 
-def planes_of(frame: av.VideoFrame) -> Planes:
-    return [rows[:, : plane.width] for rows, plane in zip(padded_planes_of(frame), frame.planes, strict=True)]
+def coding_of(frame: av.VideoFrame) -> Coding | None:
+    """None unless it is planar YUV, as nearly all video is."""
+    if not (found := _PLANAR.fullmatch(frame.format.name)) or frame.planes[0].line_size <= 0:
+        return None
+    full_range = frame.color_range == FULL_RANGE or found["kind"] == "j"
+    matrix = matrix_for(frame.colorspace, frame.width, frame.height)
+    return Coding(matrix, full_range, int(found["bits"] or 8), _STEPS[found["chroma"]], _tone_of(frame))
 
 
-def is_plain_yuv(frame: av.VideoFrame) -> bool:
-    """Whether `planes_to_bgr` applies. It is as exact as swscale, and several times as fast."""
-    sdr = frame.color_trc not in HDR_TRANSFERS
-    return frame.format.name in ("yuv420p", "yuvj420p") and sdr and frame.planes[0].line_size > 0
+def padded_planes_of(frame: av.VideoFrame, bits: int = 8) -> Planes:
+    dtype = np.uint8 if bits == 8 else np.uint16
+    return [np.frombuffer(plane, dtype).reshape(plane.height, -1) for plane in frame.planes[:3]]  # type: ignore[call-overload]
+
+
+def planes_of(frame: av.VideoFrame, bits: int = 8) -> Planes:
+    return [rows[:, : plane.width] for rows, plane in zip(padded_planes_of(frame, bits), frame.planes, strict=False)]
 
 
 def to_bgr(frame: av.VideoFrame, reformatter: VideoReformatter) -> np.ndarray:
     """From any pixel format."""
-    hdr = frame.color_trc in HDR_TRANSFERS
+    tone = _tone_of(frame)
     converted = reformatter.reformat(
         frame,
-        format="bgr48le" if hdr else "bgr24",
+        format="bgr48le" if tone else "bgr24",
         src_colorspace=matrix_name(matrix_for(frame.colorspace, frame.width, frame.height)),
         src_color_range=frame.color_range,
         interpolation=EXACT,
     ).to_ndarray()
-    return (
-        to_sdr(converted, frame.color_trc, frame.color_primaries != BT709) if hdr else np.ascontiguousarray(converted)
-    )
+    return to_sdr(converted, tone) if tone else np.ascontiguousarray(converted)

@@ -5,6 +5,8 @@ from functools import cache
 import cv2
 import numpy as np
 
+from trackapp.canvas import Tone
+
 PQ, HLG = 16, 18
 HDR_TRANSFERS = (PQ, HLG)
 
@@ -14,7 +16,6 @@ _KNEE = 0.5  # darker tones keep their brightness, and brighter ones are pressed
 _BT2020_TO_709 = np.array([[1.1187, -0.1006, -0.0182], [-0.0083, 1.1329, -0.1246], [-0.0728, -0.5876, 1.6605]])  # BGR
 
 
-@cache
 def _to_linear(transfer: int) -> np.ndarray:
     signal = np.linspace(0, 1, 2**16)
     if transfer == PQ:
@@ -26,7 +27,6 @@ def _to_linear(transfer: int) -> np.ndarray:
     return np.round(np.minimum(nits / _WHITE_NITS / _PEAK, 1) * 65535).astype(np.uint16)
 
 
-@cache
 def _to_display() -> np.ndarray:
     light = np.linspace(0, _PEAK, 2**16)
     over = np.maximum(light - _KNEE, 0)
@@ -34,7 +34,11 @@ def _to_display() -> np.ndarray:
     return np.round(255 * toned ** (1 / 2.2)).astype(np.uint8)
 
 
-def to_sdr(image: np.ndarray, transfer: int, wide_gamut: bool) -> np.ndarray:
+@cache
+def tone_for(transfer: int, wide_gamut: bool) -> Tone:
+    return Tone(_to_linear(transfer), (_BT2020_TO_709 if wide_gamut else np.eye(3)).astype(np.float32), _to_display())
+
+
+def to_sdr(image: np.ndarray, tone: Tone, into: np.ndarray | None = None) -> np.ndarray:
     """16-bit BGR signal in; 8-bit BGR for a BT.709 display out."""
-    linear = _to_linear(transfer).take(image)
-    return _to_display().take(np.asarray(cv2.transform(linear, _BT2020_TO_709) if wide_gamut else linear, np.uint16))
+    return cv2.LUT(cv2.transform(cv2.LUT(image, tone.to_linear), tone.gamut), tone.to_display, into)

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby
 
@@ -14,8 +15,7 @@ from av.video.reformatter import VideoReformatter
 from trackapp.canvas import Canvas
 from trackapp.limits import check_frame_size
 
-from .colour import FULL_RANGE, ColourTags, is_plain_yuv, padded_planes_of, planes_of, to_bgr
-from .planes import matrix_for
+from .colour import ColourTags, coding_of, padded_planes_of, planes_of, to_bgr
 from .yuv import YuvCanvas
 
 
@@ -42,6 +42,7 @@ class Presenter:
     def __init__(self, first: av.VideoFrame, pixel_aspect: av.AVRational) -> None:
         self._pixel_aspect = float(pixel_aspect or 1)
         self._reformatter = VideoReformatter()
+        self._coded = first.width, first.height
         self._unturned = max(round(first.width * self._pixel_aspect), 1), first.height
         check_frame_size(*self._unturned)
         matrix = first.side_data.get("DISPLAYMATRIX")
@@ -50,23 +51,28 @@ class Presenter:
         across, down = (c, b) if self._transposed else (a, d)
         self._flip = {(True, False): 1, (False, True): 0, (True, True): -1}.get((across < 0, down < 0))
         self.size = (self._unturned[1], self._unturned[0]) if self._transposed else self._unturned
-        self.tags = ColourTags.to_keep(first).resized((first.width, first.height), self.size)
+        self.tags = ColourTags.to_keep(first).resized(self._coded, self.size)
 
     def __call__(self, frame: av.VideoFrame) -> Canvas:
         size = frame.width, frame.height
         check_frame_size(*size)
-        if not is_plain_yuv(frame):
-            image = to_bgr(frame, self._reformatter)
-        else:
-            full_range = frame.color_range == FULL_RANGE or frame.format.name == "yuvj420p"
-            coding = matrix_for(frame.colorspace, *size), full_range
-            canvas = YuvCanvas(padded_planes_of(frame), size, *coding)
-            if size == self._unturned and self._pixel_aspect == 1:
-                if not self._transposed and self._flip is None:
-                    return canvas
-                if not any(side % 2 for side in size):
-                    return YuvCanvas([self._turned(plane) for plane in planes_of(frame)], self.size, *coding)
-            image = canvas.pixels()
+        if (coding := coding_of(frame)) is None:
+            return self._fitted(to_bgr(frame, self._reformatter))
+        canvas = YuvCanvas(padded_planes_of(frame, coding.bits), size, coding)
+        turned = self._transposed or self._flip is not None
+        # Mirroring an odd side would move the luma against the colour differences.
+        if size != self._coded or (turned and any(side % 2 for side in self.size)):
+            return self._fitted(canvas.pixels())
+        if size == self._unturned and not turned:
+            return canvas
+        planes = planes_of(frame, coding.bits)
+        if size != self._unturned:
+            widths = self._unturned[0], *[-(-self._unturned[0] // coding.steps[1])] * 2
+            planes = [cv2.resize(plane, (width, len(plane))) for plane, width in zip(planes, widths, strict=True)]
+        steps = coding.steps[::-1] if self._transposed else coding.steps
+        return YuvCanvas([self._turned(plane) for plane in planes], self.size, replace(coding, steps=steps))
+
+    def _fitted(self, image: np.ndarray) -> Canvas:
         return Canvas(self._turned(fit(image, self._unturned, self._pixel_aspect)))
 
     def _turned(self, image: np.ndarray) -> np.ndarray:

@@ -1,11 +1,14 @@
-"""Between 8-bit 4:2:0 planes and BGR."""
+"""Between a codec's planes and 8-bit BGR."""
 
+from dataclasses import dataclass
 from functools import cache
 
 import cv2
 import numpy as np
 
-Planes = list[np.ndarray]  # luma, blue difference, red difference
+from trackapp.canvas import Planes, Steps, Tone
+
+from .hdr import to_sdr
 
 BT709, UNSPECIFIED, BT601, BT2020 = 1, 2, 6, 9  # code points of ITU-T H.273
 
@@ -29,34 +32,69 @@ def matrix_name(matrix: int) -> str:
     return MATRICES[matrix][0]
 
 
+@dataclass(frozen=True, eq=False)
+class Coding:
+    """What the numbers in a frame's planes mean. The defaults are those of the video that trackapp writes."""
+
+    matrix: int
+    full_range: bool = False
+    bits: int = 8
+    steps: Steps = (2, 2)
+    tone: Tone | None = None
+
+    @property
+    def to_bgr(self) -> np.ndarray:
+        return _affine_maps(self.matrix, self.full_range, self.bits)[1]
+
+
+def _levels(full_range: bool, bits: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each plane: how many levels it spans, and the level of black."""
+    if full_range:
+        return np.full(3, 2**bits - 1), np.array([0, 1, 1]) * 2 ** (bits - 1)
+    return np.array([219, 224, 224]) * 2 ** (bits - 8), np.array([16, 128, 128]) * 2 ** (bits - 8)
+
+
 @cache
-def _bgr_to_yuv(matrix: int, full_range: bool) -> np.ndarray:
-    """A 4 x 4 affine map."""
-    _, red, blue = MATRICES[matrix]
+def _affine_maps(matrix: int, full_range: bool, bits: int) -> tuple[np.ndarray, np.ndarray]:
+    """From 8-bit BGR to YUV, and back: both (3, 4)."""
+    (_, red, blue), (spans, blacks) = MATRICES[matrix], _levels(full_range, bits)
     luma = np.array([blue, 1 - red - blue, red])
     rows = np.array([luma, ((1, 0, 0) - luma) / (2 - 2 * blue), ((0, 0, 1) - luma) / (2 - 2 * red)])
     affine = np.eye(4)
-    affine[:3, :3] = rows * (1 if full_range else np.array([[219], [224], [224]]) / 255)
-    affine[:3, 3] = 0 if full_range else 16, 128, 128
-    return affine
+    affine[:3] = np.column_stack([rows * spans[:, None] / 255, blacks])
+    return affine[:3].astype(np.float32), np.linalg.inv(affine)[:3].astype(np.float32)
 
 
-@cache
-def yuv_to_bgr(matrix: int, full_range: bool) -> np.ndarray:
-    """A 3 x 4 affine map."""
-    return np.linalg.inv(_bgr_to_yuv(matrix, full_range))[:3].astype(np.float32)
+def planes_to_bgr(planes: Planes, coding: Coding, image: np.ndarray | None = None) -> np.ndarray:
+    """As exact as swscale at its best, and several times as fast."""
+    (luma, *chroma), (down, across) = planes, coding.steps
+    if coding.steps != (1, 1):
+        chroma = [
+            cv2.resize(plane, None, fx=across, fy=down, interpolation=cv2.INTER_NEAREST_EXACT) for plane in chroma
+        ]
+    merged = cv2.merge([luma, *(plane[: luma.shape[0], : luma.shape[1]] for plane in chroma)])
+    if coding.bits == 8 and not coding.tone:
+        return cv2.transform(merged, coding.to_bgr, image)
+    deep = cv2.transform(merged.astype(np.uint16, copy=False), coding.to_bgr * 257)
+    return to_sdr(deep, coding.tone, image) if coding.tone else cv2.convertScaleAbs(deep, image, 1 / 257)
 
 
-def planes_to_bgr(planes: Planes, affine: np.ndarray, image: np.ndarray | None = None) -> np.ndarray:
-    luma, *chroma = planes
-    doubled = [cv2.resize(plane, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST_EXACT) for plane in chroma]
-    merged = cv2.merge([luma, *(plane[: luma.shape[0], : luma.shape[1]] for plane in doubled)])
-    return cv2.transform(merged, affine, image)
+def recode_planes(given: Planes, coding: Coding, planes: Planes) -> None:
+    """From SDR planes to the default coding, with the same matrix."""
+    (spans, blacks), (new_spans, new_blacks) = _levels(coding.full_range, coding.bits), _levels(False, 8)
+    gains = new_spans / spans
+    for plane, old, gain, lift in zip(planes, given, gains, new_blacks - gains * blacks, strict=True):
+        if old.shape != plane.shape:
+            old = cv2.resize(old, plane.shape[::-1])
+        if gain == 1:
+            plane[:] = old
+        else:
+            cv2.convertScaleAbs(old, plane, gain, lift)
 
 
 def fill_planes(image: np.ndarray, matrix: int, planes: Planes) -> None:
-    """From BGR with even sides to limited-range 4:2:0."""
-    luma, *chroma = cv2.split(cv2.transform(image, _bgr_to_yuv(matrix, False)[:3]))
+    """From BGR with even sides to the default coding."""
+    luma, *chroma = cv2.split(cv2.transform(image, _affine_maps(matrix, False, 8)[0]))
     planes[0][:] = luma
     for plane, fine in zip(planes[1:], chroma, strict=True):
         plane[:] = cv2.resize(fine, plane.shape[::-1], interpolation=cv2.INTER_AREA)

@@ -11,14 +11,14 @@ import av
 import cv2
 from av.video.reformatter import VideoReformatter
 
-from trackapp.canvas import Canvas
+from trackapp.canvas import Canvas, Planes
 from trackapp.errors import OutputError
 from trackapp.outputs import growing_file, whole_folder
 from trackapp.values import Frame
 
 from .colour import EXACT, LIMITED_RANGE, planes_of
 from .folder import write_image
-from .planes import Planes, fill_planes, matrix_for, matrix_name
+from .planes import fill_planes, matrix_for, matrix_name
 from .sound import SoundWriter
 from .source import Clip, Source
 from .yuv import YuvCanvas
@@ -130,7 +130,7 @@ class VideoWriter:
         return planes_of(self._spare)
 
     def _picture(self, canvas: Canvas) -> av.VideoFrame:
-        if isinstance(canvas, YuvCanvas) and canvas.is_coded_as(self._matrix):
+        if isinstance(canvas, YuvCanvas) and canvas.suits(self._matrix):
             canvas.copy_to(self._spare_planes())
             return self._spare
         image = canvas.pixels()

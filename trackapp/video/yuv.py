@@ -1,14 +1,13 @@
 """Frames that stay in the codec's YUV, except for the parts that are read as BGR or drawn on."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
-from trackapp.canvas import EVERY, Canvas, Yuv, cut_planes
+from trackapp.canvas import EVERY, Canvas, Planes, Yuv, cut_planes
 
-from .planes import Planes, fill_planes, planes_to_bgr, yuv_to_bgr
+from .planes import Coding, fill_planes, planes_to_bgr, recode_planes
 
 _TILE = 32
 Area = tuple[slice, slice]
@@ -29,15 +28,15 @@ def _rectangles(tiles: np.ndarray, top: int = 0, left: int = 0) -> Iterator[Area
 
 
 class YuvCanvas(Canvas):
-    def __init__(self, planes: Planes, size: tuple[int, int], matrix: int, full_range: bool) -> None:
-        """`planes` are 8-bit 4:2:0, contiguous, and perhaps wider than `size`. The decoder may still refer to them."""
-        self.shape = size[1], size[0], 3
-        self._yuv, self._coding = Yuv(planes, yuv_to_bgr(matrix, full_range)), (matrix, full_range)
+    def __init__(self, planes: Planes, size: tuple[int, int], coding: Coding) -> None:
+        """`planes` are as in `Yuv`. They are never written to, since the decoder may still refer to them."""
+        self.shape, self._coding = (size[1], size[0], 3), coding
+        self._yuv = Yuv(planes, coding.steps, coding.to_bgr, coding.tone)
         self._edited: np.ndarray | None = None  # for each tile
 
-    @cached_property
-    def _planes(self) -> Planes:
-        return cut_planes(self._yuv.planes, slice(0, self.shape[0]), slice(0, self.shape[1]))
+    def _planes(self, rows: slice, columns: slice) -> Planes:
+        inside = slice(*rows.indices(self.shape[0])), slice(*columns.indices(self.shape[1]))
+        return cut_planes(self._yuv.planes, self._yuv.steps, *inside)
 
     def yuv(self) -> Yuv | None:
         return self._yuv if self._edited is None else None
@@ -52,7 +51,7 @@ class YuvCanvas(Canvas):
         if bottom <= top or right <= left:
             return np.empty((max(bottom - top, 0), max(right - left, 0), 3), np.uint8)
         area = slice(top - top % 2, bottom), slice(left - left % 2, right)
-        return planes_to_bgr(cut_planes(self._planes, *area), self._yuv.to_bgr)[top % 2 :, left % 2 :]
+        return planes_to_bgr(self._planes(*area), self._coding)[top % 2 :, left % 2 :]
 
     def edit(self, rows: slice = EVERY, columns: slice = EVERY) -> np.ndarray:
         if self._edited is None:
@@ -68,20 +67,19 @@ class YuvCanvas(Canvas):
     def _converted(self, rows: slice, columns: slice) -> np.ndarray:
         tiles = self._tiles(rows, columns)
         for area in _rectangles(~self._ready[tiles], tiles[0].start, tiles[1].start):
-            planes_to_bgr(cut_planes(self._planes, *area), self._yuv.to_bgr, self._pixels[area])
+            planes_to_bgr(self._planes(*area), self._coding, self._pixels[area])
         self._ready[tiles] = True
         return self._pixels[rows, columns]
 
     def copy(self) -> Canvas:
-        return YuvCanvas(self._yuv.planes, self.size, *self._coding) if self._edited is None else super().copy()
+        return YuvCanvas(self._yuv.planes, self.size, self._coding) if self._edited is None else super().copy()
 
-    def is_coded_as(self, matrix: int) -> bool:
-        """Whether its planes would suit a limited-range video with this matrix."""
-        return self._coding == (matrix, False) and not any(side % 2 for side in self.size)
+    def suits(self, matrix: int) -> bool:
+        """Whether `copy_to` can fill a frame of a video with this matrix."""
+        return self._coding.matrix == matrix and not self._coding.tone and not any(side % 2 for side in self.size)
 
     def copy_to(self, planes: Planes) -> None:
-        """Fill the planes of such a video's frame. Only the tiles that were drawn on are converted."""
-        for plane, original in zip(planes, self._planes, strict=True):
-            plane[:] = original
+        """Fill planes of the default coding. Only the tiles that were drawn on go by way of BGR."""
+        recode_planes(self._planes(EVERY, EVERY), self._coding, planes)
         for area in _rectangles(self._edited) if self._edited is not None else ():
-            fill_planes(self._pixels[area], self._coding[0], cut_planes(planes, *area))
+            fill_planes(self._pixels[area], self._coding.matrix, cut_planes(planes, (2, 2), *area))
