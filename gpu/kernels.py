@@ -38,10 +38,8 @@ def _device_function(kernel: Kernel) -> Any:
 def entry_point(kernel: Kernel) -> Kernel:
     """A function that runs the kernel for one thread's index. CuPy's compiler has no *args, and reads source text."""
     arguments = ", ".join(f"argument{place}" for place in range(1, kernel.__code__.co_argcount))
-    source, filename = (
-        _ENTRY.format(name=kernel.__name__, arguments=arguments),
-        f"<{kernel.__module__}.{kernel.__name__}>",
-    )
+    source = _ENTRY.format(name=kernel.__name__, arguments=arguments)
+    filename = f"<{kernel.__module__}.{kernel.__name__}>"
     linecache.cache[filename] = len(source), None, source.splitlines(keepends=True), filename
     names = {"cupy": cupy, "jit": jit, "body": _device_function(kernel)}
     exec(compile(source, filename, "exec"), names)

@@ -15,7 +15,10 @@ _HLG_TAGS = "-color_trc arib-std-b67 -color_primaries bt2020 -colorspace bt2020n
 # FFmpeg's options, and whether the camera was held upright.
 KINDS = {
     "full-range H.264, upright": ("-vf scale=out_range=full -color_range pc -preset veryfast -crf 21", True),
-    "HDR in HEVC, upright": (f"-vf {_HLG} {_HLG_TAGS} -c:v libx265 -preset ultrafast -crf 20", True),
+    "HDR in HEVC, upright": (
+        f"-vf {_HLG} {_HLG_TAGS} -c:v libx265 -preset ultrafast -b:v 8M -x265-params log-level=error",
+        True,
+    ),
     "ProRes 422": ("-c:v prores_aw -profile:v 1", False),
 }
 

@@ -1,6 +1,5 @@
 """The window, on a real or virtual display if QT_QPA_PLATFORM or DISPLAY names one, and else off screen."""
 
-import os
 import sys
 import time
 from contextlib import contextmanager

@@ -9,7 +9,7 @@ from trackapp.choices import Format
 from trackapp.errors import MissingVideoError
 from trackapp.pipeline.exporting import export
 from trackapp.project.document import Style
-from trackapp.project.edits import gaps
+from trackapp.project.edits import frames_in_gaps
 from trackapp.project.project import Project
 
 from .console import console, progress_bar
@@ -36,12 +36,8 @@ def run_export(
         except MissingVideoError as error:
             raise MissingVideoError(f"{error}: say where the video is with --video") from error
         console.print(f"Wrote {output}")
-        if (
-            format is Format.VIDEO
-            and project.document.style.effect.hides
-            and (spans := gaps(project.document, project.span))
-        ):
-            count = len(set().union(*(frames for _, frames in spans)))
+        hiding = format is Format.VIDEO and project.document.style.effect.hides
+        if hiding and (count := frames_in_gaps(project.document, project.span)):
             console.print(
                 f"{count} frames are hidden whole, since a target is lost or untracked: correct them in the window"
             )

@@ -28,6 +28,8 @@ def run_job(job: Job) -> None:
     try:
         with progress_bar(endless=run.length is None) as progress:
             task = progress.add_task(f"Tracking in {run.source.name}", total=run.length)
+            writing = progress.add_task("Writing the video", total=1, visible=False)
+            run.exporting = lambda share: progress.update(writing, completed=share, visible=True)
             for _, estimates in run:
                 missing = [id for id, estimate in estimates.items() if estimate.state is State.LOST]
                 lost.update(missing)

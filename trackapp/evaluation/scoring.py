@@ -29,8 +29,8 @@ class Score:
 
 
 def _timed(tracker: MultiTracker, frame: Frame, times: list[float]) -> Estimates:
-    image, began = frame.image, time.perf_counter()  # decoding is not timed
-    estimates = tracker.update(image)
+    began = time.perf_counter()
+    estimates = tracker.update(frame.canvas)
     times.append(1000 * (time.perf_counter() - began))
     return estimates
 
@@ -50,7 +50,7 @@ def _score_boxes(sequence: BoxSequence, tracker: MultiTracker) -> Score:
     with open_clip(sequence.video) as clip:
         _check_lengths(sequence.name, len(present) if sequence.partial else len(clip), len(present))
         frames = clip.frames(sequence.first + start, sequence.first + len(present))
-        id = tracker.add(next(frames).image, sequence.boxes[start])
+        id = tracker.add(next(frames).canvas, sequence.boxes[start])
         for frame in frames:
             estimate, at = _timed(tracker, frame, times)[id], frame.index - sequence.first
             boxes[at], lost[at] = estimate.box, not estimate.state.has_box
@@ -93,7 +93,7 @@ def _score_masks(sequence: MaskSequence, tracker: MultiTracker) -> Score:
         frames, owners = clip.frames(0, len(clip) - 1), _owners(sequence.masks[0], clip.size)
         if len(clip) < 3 or not owners.any():
             raise InputError(f"{sequence.name} needs three frames or more, with an object in the first")
-        first = next(frames).image
+        first = next(frames).canvas
         for id in np.unique(owners[owners > 0]).tolist():
             tracker.add(first, Patch.of(owners == id).box, id=id)
         for frame in frames:

@@ -18,9 +18,8 @@ def run_lengths(mask: Patch, width: int, height: int) -> list[int]:
     """Down each column of the frame in turn, starting with background."""
     columns, rows = np.nonzero(np.diff(mask.pixels.T, prepend=False, append=False))
     changes, times = np.unique((columns + mask.x) * height + rows + mask.y, return_counts=True)
-    changes = changes[
-        (times == 1) & (changes < width * height)
-    ]  # a run may go on from one column's foot to the next's head
+    # A run may go on from one column's foot to the next's head.
+    changes = changes[(times == 1) & (changes < width * height)]
     return np.diff(changes, prepend=0, append=width * height).tolist()  # type: ignore[no-any-return]
 
 
@@ -34,6 +33,7 @@ def write_coco(project: Project, document: Document, span: range, path: Path) ->
             if (labels := labels_at(project, document, index, document.style.masks)) is not None:
                 frames.append(index)
             for id, kind, box, mask in labels or []:
+                outline = {"size": [height, width], "counts": run_lengths(mask, width, height)} if mask else []
                 annotation = {
                     "id": (number := next(numbers)),
                     "image_id": index + 1,
@@ -42,9 +42,7 @@ def write_coco(project: Project, document: Document, span: range, path: Path) ->
                     "bbox": [round(value, 2) for value in box],
                     "area": int(np.count_nonzero(mask.pixels)) if mask else round(box.w * box.h, 2),
                     "iscrowd": 0,
-                    "segmentation": {"size": [height, width], "counts": run_lengths(mask, width, height)}
-                    if mask
-                    else [],
+                    "segmentation": outline,
                 }
                 file.write(("\n" if number == 1 else ",\n") + json.dumps(annotation, separators=(",", ":")))
             yield 1

@@ -49,7 +49,7 @@ def _blocks(span: range) -> Iterator[range]:
 def write_csv(project: Project, document: Document, span: range, path: Path) -> Iterator[int]:
     """Like every export, it yields how many more frames are done, and stops if it is closed."""
     calibration, times, unit = document.calibration, project.times, unit_of(document.calibration).replace("µ", "u")
-    measured = calibration.scale is not None or calibration.origin is not None
+    measured, height = calibration.scale is not None or calibration.origin is not None, project.footage.size[1]
     extra = [f"x_{unit}", f"y_{unit}", *(f"{name}_{unit}_per_s" for name in ("vx", "vy", "speed"))] if measured else []
     # Excel reads UTF-8 only after a byte-order mark, which other programs would take for part of the first column.
     plain = all(target.name.isascii() for target in document.targets.values())
@@ -60,18 +60,9 @@ def write_csv(project: Project, document: Document, span: range, path: Path) -> 
             tables: list[tuple[Any, ...]] = []
             for id, target in document.targets.items():
                 rows = target.results.rows(wide.start, wide.stop)
-                moved = (
-                    motion(rows, times[wide], calibration, project.footage.size[1])
-                    if measured
-                    else np.zeros((len(rows), 0))
-                )
-                tables.append(
-                    (
-                        id,
-                        target.name,
-                        *(column.tolist() for column in (rows["box"], rows["score"], rows["state"], moved)),
-                    )
-                )
+                moved = motion(rows, times[wide], calibration, height) if measured else np.zeros((len(rows), 0))
+                columns = rows["box"], rows["score"], rows["state"], moved
+                tables.append((id, target.name, *(column.tolist() for column in columns)))
             for index, seconds in zip(block, times[block.start : block.stop].tolist(), strict=True):
                 at = index - wide.start
                 for id, name, boxes, scores, codes, moves in tables:

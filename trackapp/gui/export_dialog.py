@@ -4,12 +4,11 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QComboBox, QDialog, QFileDialog, QFormLayout, QLineEdit, QWidget
 
 from trackapp.choices import Effect, Format
-from trackapp.project.edits import gaps
+from trackapp.project.edits import frames_in_gaps
 
 from .widgets import button, column, label, row
 
@@ -42,11 +41,8 @@ class ExportDialog(QDialog):
         self.setMinimumWidth(560)
         document, source = session.document, session.clip.path.resolve()
         self._session, self._reviewed, self._folder = session, reviewed, folder
-        self._stem = (
-            f"{source.stem}-{'tracked' if document.style.effect is Effect.OUTLINE else document.style.effect}".replace(
-                ".", "-"
-            )
-        )
+        kind = "tracked" if document.style.effect is Effect.OUTLINE else document.style.effect
+        self._stem = f"{source.stem}-{kind}".replace(".", "-")
         self._choices = (_TRANSPARENT if document.style.effect is Effect.CUTOUT else _OPAQUE) | _OTHERS
         self._ending = ""
         self.format, self.path, self.note = QComboBox(), QLineEdit(), label(wrap=True)
@@ -70,10 +66,7 @@ class ExportDialog(QDialog):
         self._ending, stem = ending, self.path.text().removesuffix(self._ending) or str(self._folder / self._stem)
         self.path.setText(stem + ending)
         document, span = self._session.document, self._session.span
-        unknown = np.zeros(span.stop, bool)
-        for _, frames in gaps(document, span):
-            unknown[frames.start : frames.stop] = True
-        count, hiding = int(unknown.sum()), format is Format.VIDEO and document.style.effect.hides
+        count, hiding = frames_in_gaps(document, span), format is Format.VIDEO and document.style.effect.hides
         note = f"Frames {span.start} to {span.stop - 1}."
         if count:
             note += f" In {count} of them a target is lost, or was never tracked."

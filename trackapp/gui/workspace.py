@@ -20,10 +20,8 @@ class Workspace(QWidget):
         self._model, self._commands = model, commands
         self.viewer, self.timeline, self.review = Viewer(model), Timeline(model), Review(model)
         self.targets, self.effects = TargetsPanel(model, commands), EffectPanel(model, commands)
-        self.measure, self.export = (
-            MeasurePanel(model, commands),
-            button("Export…", commands.export.trigger, "export-variant", True),
-        )
+        self.measure = MeasurePanel(model, commands)
+        self.export = button("Export…", commands.export.trigger, "export-variant", True)
         self.plot: QWidget | None = None
         self.hint, self.position, self.elapsed = label(role="muted"), label(), label()
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

@@ -137,13 +137,10 @@ class ClipSession(Session):
                     self.project.record(frame.index, found)
                 self._record(frame)
                 if task.kind is Kind.PLAYING:
+                    now = time.perf_counter()
                     # After a delay it catches up a little, and does not race.
-                    due = (
-                        max(due + abs(float(frame.time - last.time)), time.perf_counter() - 0.1)
-                        if last
-                        else time.perf_counter()
-                    )
-                    task.cancelled.wait(due - time.perf_counter())
+                    due = max(due + abs(float(frame.time - last.time)), now - 0.1) if last else now
+                    task.cancelled.wait(due - now)
                 with self._moving:
                     if task.cancelled.is_set():
                         return

@@ -46,11 +46,8 @@ def _write_video(project: Project, document: Document, clip: Clip, span: range, 
     with open_writer(path, clip) as writer, closing(Consumer(writer.write, 4, "encoder")) as encoder:  # noqa: SIM117
         with closing(frames_of(clip, span)) as frames:
             for frame in frames:
-                encoder.put(
-                    replace(
-                        frame, canvas=render(frame.canvas, scene_at(project, document, frame.index), document.style)
-                    )
-                )
+                scene = scene_at(project, document, frame.index)
+                encoder.put(replace(frame, canvas=render(frame.canvas, scene, document.style)))
                 yield 1
 
 

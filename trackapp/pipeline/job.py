@@ -47,6 +47,7 @@ class Run:
 
     def __init__(self, job: Job, notify: Callable[[str], None]) -> None:
         self._job, self._stopping = job, False
+        self.exporting: Callable[[float], None] = lambda share: None  # told how far a video that comes last has got
         check_target_count(len(job.boxes) + len(job.clicks))
         self._check_outputs()
         if is_live(job.source):
@@ -60,7 +61,8 @@ class Run:
         elif job.start >= len(self.source):
             self.source.frame(job.start)
         # An encoder is slower than the rest, so frames that were read further ahead would only take memory.
-        self._feed = Feed(self.source, job.start, 2 if job.to.video else min(self.source.run_length(_READ_AHEAD), 120))
+        ahead = 2 if job.to.video else min(self.source.run_length(_READ_AHEAD), 120)
+        self._feed = Feed(self.source, job.start, ahead)
 
     def _check_outputs(self) -> None:
         job, to = self._job, self._job.to
@@ -127,5 +129,5 @@ class Run:
     def _export_video(self, kept: Path, video: Path, last: int) -> None:
         with Project.open(kept, writable=False) as project:
             project.edit(lambda document: replace(document, last=last))
-            for _ in export(project, Format.VIDEO, video, self._job.device, overwrite=True):
-                pass
+            for share in export(project, Format.VIDEO, video, self._job.device, overwrite=True):
+                self.exporting(share)

@@ -69,10 +69,8 @@ def _from_keyframe(
     """Each readable frame's index and row, by tracking from the keyframe that the range starts with."""
     if id not in (document := project.document).targets:
         return
-    tracker, key = (
-        MultiTracker(document.style.masks, device),
-        document.targets[id].results.rows(frames[0], frames[0] + 1),
-    )
+    tracker = MultiTracker(document.style.masks, device)
+    key = document.targets[id].results.rows(frames[0], frames[0] + 1)
     with closing(frames_of(clip, frames)) as pictures:
         for frame in pictures:
             if tracker.estimates:

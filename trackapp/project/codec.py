@@ -77,9 +77,8 @@ def read_description(text: str, chunks: Mapping[int, dict[int, np.ndarray]]) -> 
         for t in given["targets"]
     }
     origin = calibration["origin"] and (float(calibration["origin"][0]), float(calibration["origin"][1]))
-    return Footage(
-        str(video["name"]), (width, height), tuple(map(str, video["places"])), video["fingerprint"]
-    ), Document(
+    footage = Footage(str(video["name"]), (width, height), tuple(map(str, video["places"])), video["fingerprint"])
+    return footage, Document(
         targets,
         Style(Effect(style["effect"]), bool(style["masks"]), style["aspect"], style["zoom"]),
         Calibration(calibration["scale"], calibration["unit"], origin),

@@ -70,6 +70,13 @@ def gaps(document: Document, span: range) -> list[tuple[int, range]]:
     return _spans(document, span, [UNTRACKED, LOST])
 
 
+def frames_in_gaps(document: Document, span: range) -> int:
+    unknown = np.zeros(span.stop, bool)
+    for _, frames in gaps(document, span):
+        unknown[frames.start : frames.stop] = True
+    return int(unknown.sum())
+
+
 def frontier(document: Document, index: int, step: int, span: range) -> int:
     """The frame from which tracking in that direction reaches `index` with no target left behind."""
     behind = range(span.start, index + 1) if step > 0 else range(index, span.stop)

@@ -74,10 +74,8 @@ class FilterStep:
         xp, (count, channels, side, _) = backend.xp, features.shape
         self._spectra = xp.zeros((count, channels, side, side // 2 + 1), np.complex64)
         self._summed = xp.zeros((count, side, side // 2 + 1), np.complex64)
-        self._flat_spectra, self._flat_summed = (
-            self._spectra.reshape(count, channels, -1),
-            self._summed.reshape(count, -1),
-        )
+        self._flat_spectra = self._spectra.reshape(count, channels, -1)
+        self._flat_summed = self._summed.reshape(count, -1)
         self._parts = self._flat_spectra.view(np.float32)
         self._error = xp.zeros((count, side, side), np.float32)
         self._scale = np.float32(1 / side**2)

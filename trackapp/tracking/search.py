@@ -76,8 +76,6 @@ class Search:
     def _plausible(self, box: Box) -> Box:
         """The head's box is rough when its crop had the wrong scale, so keep half of the remembered shape."""
         known = self._target.trusted_box
-        side, aspect = (
-            min(max(box.side, known.side / _LARGEST_CHANGE), known.side * _LARGEST_CHANGE),
-            math.sqrt(box.w / box.h * known.w / known.h),
-        )
+        side = min(max(box.side, known.side / _LARGEST_CHANGE), known.side * _LARGEST_CHANGE)
+        aspect = math.sqrt(box.w / box.h * known.w / known.h)
         return Box.around(*box.centre, side * math.sqrt(aspect), side / math.sqrt(aspect))

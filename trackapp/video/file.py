@@ -23,14 +23,17 @@ class VideoFile(Clip):
     def __init__(self, path: Path, index: FrameIndex | None = None) -> None:
         self.path, self.name, self.unreadable = path, path.name, set()
         self._open()
-        first = next(self._decoded(), None)
+        frames = self._decoded()
+        first = next(frames, None)
         self._index = (index or build_index(path)).starting_at(first.pts if first else None)
         if first is None or not len(self._index.stamps):
             self.close()
             raise SourceError(f"cannot read {path}: none of its frames can be decoded")
+        self._unread: Iterator[av.VideoFrame] | None = chain([first], frames)  # spares opening the file again
         self._present = Presenter(first, self._track.sample_aspect_ratio)
         self._interlaced = first.interlaced_frame or is_interlaced(self._track)
         self.size, self.tags, self.cut_short = self._present.size, self._present.tags, self._index.cut_short
+        self.pixel_bytes = self._present.pixel_bytes
         self.tick = as_fraction(self._track.time_base, Fraction(1, 25))
         self.stamps = self._index.stamps - self._index.stamps[0]
         self.rate = (len(self) - 1) / self.time(-1) if len(self) > 1 else frame_rate(self._track)
@@ -54,6 +57,9 @@ class VideoFile(Clip):
         key = int(np.searchsorted(keys[:, 0], wanted, "right")) - 1
         # Some containers seek by presentation time and some by decoding time, and some land late either way.
         attempts = [keys[key, 0], *(keys[key - back, 1] for back in (0, 1, 4) if key >= back)] if key > 0 else []
+        unread, self._unread = self._unread, None
+        if unread and not attempts:
+            return unread
         for stamp in attempts:
             try:
                 self._container.seek(int(stamp), stream=self._track)
@@ -95,4 +101,5 @@ class VideoFile(Clip):
         return type(self)(self.path, self._index)
 
     def close(self) -> None:
+        self._unread = None
         self._container.close()

@@ -12,10 +12,11 @@ import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from trackapp.canvas import Canvas
+from trackapp.canvas import Canvas, Planes
 from trackapp.limits import check_frame_size
 
 from .colour import ColourTags, coding_of, padded_planes_of, planes_of, to_bgr
+from .planes import Coding
 from .yuv import YuvCanvas
 
 
@@ -52,6 +53,7 @@ class Presenter:
         self._flip = {(True, False): 1, (False, True): 0, (True, True): -1}.get((across < 0, down < 0))
         self.size = (self._unturned[1], self._unturned[0]) if self._transposed else self._unturned
         self.tags = ColourTags.to_keep(first).resized(self._coded, self.size)
+        self.pixel_bytes = first.format.padded_bits_per_pixel / 8 if isinstance(self(first), YuvCanvas) else 3.0
 
     def __call__(self, frame: av.VideoFrame) -> Canvas:
         size = frame.width, frame.height
@@ -65,8 +67,10 @@ class Presenter:
             return self._fitted(canvas.pixels())
         if size == self._unturned and not turned:
             return canvas
-        planes = planes_of(frame, coding.bits)
-        if size != self._unturned:
+        return self._reshaped(planes_of(frame, coding.bits), coding)
+
+    def _reshaped(self, planes: Planes, coding: Coding) -> Canvas:
+        if self._coded != self._unturned:
             widths = self._unturned[0], *[-(-self._unturned[0] // coding.steps[1])] * 2
             planes = [cv2.resize(plane, (width, len(plane))) for plane, width in zip(planes, widths, strict=True)]
         steps = coding.steps[::-1] if self._transposed else coding.steps

@@ -1,16 +1,18 @@
 """Between a codec's planes and 8-bit BGR."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
 import cv2
 import numpy as np
 
-from trackapp.canvas import Planes, Steps, Tone
+from trackapp.canvas import Planes, Steps, Tone, cut_planes
 
 from .hdr import to_sdr
 
 BT709, UNSPECIFIED, BT601, BT2020 = 1, 2, 6, 9  # code points of ITU-T H.273
+_STRIP = 2**16  # pixels
 
 # FFmpeg's name for each matrix, and the shares of red and blue in its luma.
 MATRICES = {
@@ -65,8 +67,21 @@ def _affine_maps(matrix: int, full_range: bool, bits: int) -> tuple[np.ndarray, 
     return affine[:3].astype(np.float32), np.linalg.inv(affine)[:3].astype(np.float32)
 
 
-def planes_to_bgr(planes: Planes, coding: Coding, image: np.ndarray | None = None) -> np.ndarray:
+def _strips(planes: Planes, steps: Steps, image: np.ndarray) -> Iterator[tuple[Planes, np.ndarray]]:
+    """The same few rows of both. What is made on the way from one to the other then stays in the CPU's cache."""
+    height, width = image.shape[:2]
+    count = 2 * max(_STRIP // width // 2, 1)
+    for rows in (slice(top, top + count) for top in range(0, height, count)):
+        yield cut_planes(planes, steps, rows, slice(0, width)), image[rows]
+
+
+def planes_to_bgr(planes: Planes, coding: Coding, image: np.ndarray) -> None:
     """As exact as swscale at its best, and several times as fast."""
+    for strip, pixels in _strips(planes, coding.steps, image):
+        _strip_to_bgr(strip, coding, pixels)
+
+
+def _strip_to_bgr(planes: Planes, coding: Coding, image: np.ndarray) -> None:
     (luma, *chroma), (down, across) = planes, coding.steps
     if coding.steps != (1, 1):
         chroma = [
@@ -74,9 +89,13 @@ def planes_to_bgr(planes: Planes, coding: Coding, image: np.ndarray | None = Non
         ]
     merged = cv2.merge([luma, *(plane[: luma.shape[0], : luma.shape[1]] for plane in chroma)])
     if coding.bits == 8 and not coding.tone:
-        return cv2.transform(merged, coding.to_bgr, image)
+        cv2.transform(merged, coding.to_bgr, image)
+        return
     deep = cv2.transform(merged.astype(np.uint16, copy=False), coding.to_bgr * 257)
-    return to_sdr(deep, coding.tone, image) if coding.tone else cv2.convertScaleAbs(deep, image, 1 / 257)
+    if coding.tone:
+        to_sdr(deep, coding.tone, image)
+    else:
+        cv2.convertScaleAbs(deep, image, 1 / 257)
 
 
 def recode_planes(given: Planes, coding: Coding, planes: Planes) -> None:
@@ -94,7 +113,8 @@ def recode_planes(given: Planes, coding: Coding, planes: Planes) -> None:
 
 def fill_planes(image: np.ndarray, matrix: int, planes: Planes) -> None:
     """From BGR with even sides to the default coding."""
-    luma, *chroma = cv2.split(cv2.transform(image, _affine_maps(matrix, False, 8)[0]))
-    planes[0][:] = luma
-    for plane, fine in zip(planes[1:], chroma, strict=True):
-        plane[:] = cv2.resize(fine, plane.shape[::-1], interpolation=cv2.INTER_AREA)
+    for strip, pixels in _strips(planes, (2, 2), image):
+        luma, *chroma = cv2.split(cv2.transform(pixels, _affine_maps(matrix, False, 8)[0]))
+        strip[0][:] = luma
+        for plane, fine in zip(strip[1:], chroma, strict=True):
+            cv2.resize(fine, plane.shape[::-1], plane, interpolation=cv2.INTER_AREA)

@@ -7,7 +7,7 @@ from trackapp.values import Frame
 
 from .source import Clip
 
-_MEMORY = 2**28  # bytes, counted as BGR; most frames stay in YUV, at half of that
+_MEMORY = 2**27  # bytes
 _NEAR = 12  # frames ahead that are quicker to reach by decoding on than by seeking
 
 

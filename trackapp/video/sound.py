@@ -45,9 +45,8 @@ class FileSound:
     def until(self, time: Fraction) -> Iterator[Piece]:
         while (packet := self._next) is not None and start_of(packet) < self.origin + time:
             self._next = next(self._packets, None)
-            if (
-                start_of(packet) + 2 * (packet.duration or 0) * packet.time_base > self.origin
-            ):  # one more primes the decoder
+            # One packet from before the origin primes the decoder.
+            if start_of(packet) + 2 * (packet.duration or 0) * packet.time_base > self.origin:
                 yield packet
 
     def close(self) -> None:

@@ -21,6 +21,7 @@ class Source(ABC):
     size: tuple[int, int]  # width and height, as shown
     rate: Fraction  # frames a second, on average
     tags = ColourTags()
+    pixel_bytes = 3.0  # of memory, in the frames that it gives
 
     def sound(self, start: Fraction) -> Sound | None:
         """The audio from `start` seconds on, if there is any."""
@@ -28,7 +29,7 @@ class Source(ABC):
 
     def run_length(self, bytes_allowed: int) -> int:
         """How many frames fit in that much memory."""
-        return max(bytes_allowed // (3 * self.size[0] * self.size[1]), 2)
+        return max(int(bytes_allowed / (self.pixel_bytes * self.size[0] * self.size[1])), 2)
 
     @abstractmethod
     def close(self) -> None: ...
@@ -74,7 +75,7 @@ class Clip(Source):
 
     def frames_backwards(self, first: int, last: int) -> Iterator[Frame]:
         """From `last` down to `first`, decoded forwards in runs."""
-        run = self.run_length(160 * 2**20)
+        run = self.run_length(2**27)
         for stop in range(last + 1, first, -run):
             frames = list(self.frames(max(stop - run, first), stop))
             while frames:

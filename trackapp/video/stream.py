@@ -47,6 +47,7 @@ class Stream(LiveSource):
         self._heard: deque[av.AudioFrame] = deque(maxlen=512)
         self._connect()
         self.size, self.tags, self.rate = self._present.size, self._present.tags, frame_rate(self._track)
+        self.pixel_bytes = self._present.pixel_bytes
 
     def _connect(self) -> None:
         try:

@@ -48,10 +48,11 @@ class YuvCanvas(Canvas):
         if self._edited is not None:
             return self._converted(rows, columns)
         (top, bottom, _), (left, right, _) = rows.indices(self.shape[0]), columns.indices(self.shape[1])
-        if bottom <= top or right <= left:
-            return np.empty((max(bottom - top, 0), max(right - left, 0), 3), np.uint8)
-        area = slice(top - top % 2, bottom), slice(left - left % 2, right)
-        return planes_to_bgr(self._planes(*area), self._coding)[top % 2 :, left % 2 :]
+        image = np.empty((max(bottom - top, 0) + top % 2, max(right - left, 0) + left % 2, 3), np.uint8)
+        if bottom > top and right > left:
+            planes = self._planes(slice(top - top % 2, bottom), slice(left - left % 2, right))
+            planes_to_bgr(planes, self._coding, image)
+        return image[top % 2 :, left % 2 :]
 
     def edit(self, rows: slice = EVERY, columns: slice = EVERY) -> np.ndarray:
         if self._edited is None:
