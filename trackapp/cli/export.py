@@ -13,6 +13,7 @@ from trackapp.project.edits import frames_in_gaps
 from trackapp.project.project import Project
 
 from .console import console, progress_bar
+from .process import favour_throughput
 
 
 def run_export(
@@ -24,6 +25,7 @@ def run_export(
     device: str,
     overwrite: bool,
 ) -> None:
+    favour_throughput()
     with Project.open(path, writable=False) as project, progress_bar() as progress:
         project.edit(lambda document: replace(document, style=restyle(document.style)))
         if video:

@@ -8,12 +8,16 @@ import typer
 
 from trackapp.pipeline.job import Job, Run
 from trackapp.values import State
+from trackapp.video.opening import is_live
 from trackapp.video.source import Clip
 
 from .console import console, progress_bar
+from .process import favour_throughput
 
 
 def run_job(job: Job) -> None:
+    if not is_live(job.source):
+        favour_throughput()
     began, run = time.perf_counter(), Run(job, console.print)
     frames, lost_frames, stopped = 0, 0, False
     lost: Counter[int] = Counter()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from trackapp.values import Estimate, Estimates, Frame, State
@@ -14,23 +15,32 @@ if TYPE_CHECKING:
     from trackapp.engine.multi_tracker import MultiTracker
 
 _LIVE_BACKLOG = 2**27  # bytes of frames that may come while one is tracked
+_LONGEST_RUN = 8  # frames handed over at once, so that the networks stay in the CPU's cache from one to the next
 Tracked = tuple[Frame, Estimates]
+
+
+def _runs(frames: Iterator[Frame], length: int) -> Iterator[list[Frame]]:
+    while run := list(islice(frames, length)):
+        yield run
 
 
 class Feed:
     """Decodes a source ahead, and closes it at the end. A clip's frames come singly, and live ones in batches."""
 
     def __init__(self, source: Clip | LiveSource, start: int = 0, ahead: int = 2) -> None:
-        """`ahead` is how many of a clip's frames may wait."""
+        """`ahead` is about how many of a clip's frames may wait."""
         self._source = source
         if isinstance(source, Clip):
-            self._most, self._reader = 1, Producer(source.frames(start), ahead, source.close)
+            length = min(max(ahead // 4, 1), _LONGEST_RUN)
+            runs, self._depth = _runs(source.frames(start), length), ahead // length
         else:
-            self._most = source.run_length(_LIVE_BACKLOG)
-            self._reader = Producer((f for f in source.frames() if f.index >= start), self._most, source.close)
+            runs, self._depth = ([f] for f in source.frames() if f.index >= start), source.run_length(_LIVE_BACKLOG)
+        self._reader = Producer(runs, self._depth, source.close)
 
     def __iter__(self) -> Iterator[list[Frame]]:
-        return self._reader.batches(self._most)
+        if isinstance(self._source, Clip):
+            return ([frame] for (run,) in self._reader.batches(1) for frame in run)
+        return (list(chain.from_iterable(runs)) for runs in self._reader.batches(self._depth))
 
     def close(self) -> None:
         """Any thread may call it. It does not wait for a source that has stalled."""

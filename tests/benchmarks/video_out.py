@@ -1,0 +1,41 @@
+"""`trackapp track --output`, start-up included."""
+
+import re
+import subprocess
+
+from tests.support.commands import succeed
+from tests.support.footage import ffmpeg
+
+from .clips import KINDS, clip, option, saved_as
+from .timing import against, in_turn
+
+X264 = "-c:v libx264 -preset veryfast -crf 20 -pix_fmt yuv420p -c:a copy".split()  # noqa: SIM905
+
+
+def psnr(video, source):
+    """Of the upper half, where nothing is drawn."""
+    graph = "[0:v]crop=iw:ih/2:0:0[a];[1:v]crop=iw:ih/2:0:0[b];[a][b]psnr"
+    log = subprocess.run(
+        ["ffmpeg", "-nostdin", "-i", video, "-i", source, "-lavfi", graph, "-f", "null", "-"],
+        capture_output=True,
+        text=True,
+    )
+    return float(re.search(r"average:([\d.]+)", log.stderr)[1])
+
+
+def video_row(scratch, name, source, box, most=None):
+    ours, theirs = scratch / "ours.mp4", scratch / "theirs.mp4"
+    time, floor = in_turn(
+        lambda: succeed("track", source, option(box), "--overwrite", "--output", ours),
+        lambda: ffmpeg("-i", source, *X264, theirs),
+        repeats=3 if most else 1,
+    )
+    quality = f"; PSNR {psnr(ours, source):.1f} dB against {psnr(theirs, source):.1f}" if most else ""
+    return against(f"`track --output`, {name}{quality}", time, "FFmpeg", floor, most)
+
+
+def rows(scratch):
+    for height in (720, 1080):
+        yield video_row(scratch, f"{height}p", *clip(scratch, height), most=1.5)
+    for kind in KINDS:
+        yield video_row(scratch, f"1080p {kind}", *saved_as(scratch, kind))
