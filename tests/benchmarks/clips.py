@@ -1,9 +1,5 @@
 """Test clips: the demo, played to and fro, at any size, with grain and sound."""
 
-import subprocess
-import time
-
-import psutil
 import trackapp_assets
 
 from tests.support.footage import ffmpeg
@@ -45,18 +41,3 @@ def saved_as(scratch, kind):
         ffmpeg("-i", source, *options.split(), "-c:a", "copy", scratch / "plain.mov")
         ffmpeg("-i", scratch / "plain.mov", "-c", "copy", "-metadata:s:v", f"rotate={90 * upright}", path)
     return path, Box(box.y, 1920 - box.x - box.w, box.h, box.w) if upright else box
-
-
-def option(box):
-    return "--box=" + ",".join(f"{value:.1f}" for value in box)
-
-
-def watched(command):
-    """Run it, and give its seconds, and its resident memory at each tenth of a second."""
-    began, memory = time.perf_counter(), []
-    process = psutil.Popen(list(map(str, command)), stderr=subprocess.DEVNULL)
-    while process.poll() is None:
-        memory.append(process.memory_info().rss)
-        time.sleep(0.1)
-    assert process.returncode == 0
-    return time.perf_counter() - began, [value for value in memory if value]

@@ -9,7 +9,8 @@ from tests.support.commands import PROGRAM
 from tests.support.footage import ffmpeg
 from trackapp.video.opening import open_clip
 
-from .clips import KINDS, clip, option, saved_as
+from .clips import KINDS, clip, saved_as
+from .running import option
 from .timing import duration, in_turn
 
 HEADER = "Clip", "Measured", "Beside", "Ratio, with start-up", "Ratio, without; at most 1.3"

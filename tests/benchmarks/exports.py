@@ -2,25 +2,25 @@
 
 import shutil
 
-from tests.support.commands import succeed
 from tests.support.footage import ffmpeg
 from trackapp.choices import Effect
 
-from .clips import clip, option
+from .clips import clip
+from .running import option, program
 from .timing import against, seconds
 from .video_out import X264
 
 
 def rows(scratch):
     (source, box), project, folder = clip(scratch, 720, 540), scratch / "ours.track", scratch / "exported"
-    succeed("track", source, option(box), "--mask", "--project", project, "--overwrite")
+    program("track", source, option(box), "--mask", "--project", project, "--overwrite")
 
     def timed(format, name, options, *encoding):
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
         floor = seconds(lambda: ffmpeg("-i", source, *encoding), 1)
         time = seconds(
-            lambda: succeed("export", project, "--format", format, "--output", folder / name, *options.split()), 1
+            lambda: program("export", project, "--format", format, "--output", folder / name, *options.split()), 1
         )
         return against(f"`export --format {format} {options}`".replace(" `", "`"), time, "ffmpeg", floor, 2)
 

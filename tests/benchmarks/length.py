@@ -4,7 +4,8 @@ import numpy as np
 
 from tests.support.commands import PROGRAM
 
-from .clips import clip, option, watched
+from .clips import clip
+from .running import option, watched
 from .timing import against, megabytes, within
 
 

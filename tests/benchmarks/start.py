@@ -5,8 +5,7 @@ import subprocess
 import sys
 from tempfile import TemporaryDirectory
 
-from tests.support.commands import succeed
-
+from .running import program
 from .timing import duration, seconds, within
 
 # It leaves as soon as the window has been painted, which is when the engine would start to load.
@@ -46,7 +45,7 @@ def window(script, *arguments, **environment):
 
 def rows(scratch):
     stalls = []
-    yield within("`--help`", seconds(lambda: succeed("--help"), 5), 0.3)
+    yield within("`--help`", seconds(lambda: program("--help"), 5), 0.3)
     yield within("The window's start", seconds(lambda: window(PAINTED), 5), 1.5)
     with TemporaryDirectory() as cache:
         for run in ("The first `demo`, which compiles the kernels", "The second"):

@@ -3,10 +3,10 @@
 import re
 import subprocess
 
-from tests.support.commands import succeed
 from tests.support.footage import ffmpeg
 
-from .clips import KINDS, clip, option, saved_as
+from .clips import KINDS, clip, saved_as
+from .running import option, program
 from .timing import against, in_turn
 
 X264 = "-c:v libx264 -preset veryfast -crf 20 -pix_fmt yuv420p -c:a copy".split()  # noqa: SIM905
@@ -26,7 +26,7 @@ def psnr(video, source):
 def video_row(scratch, name, source, box, most=None):
     ours, theirs = scratch / "ours.mp4", scratch / "theirs.mp4"
     time, floor = in_turn(
-        lambda: succeed("track", source, option(box), "--overwrite", "--output", ours),
+        lambda: program("track", source, option(box), "--overwrite", "--output", ours),
         lambda: ffmpeg("-i", source, *X264, theirs),
         repeats=3 if most else 1,
     )
