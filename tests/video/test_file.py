@@ -58,11 +58,13 @@ def test_hdr_looks_like_the_sdr_that_it_was_made_from(play, tmp_path, transfer):
 
 @pytest.mark.parametrize("degrees", [0, 90, 180, 270])
 @pytest.mark.parametrize("mirrored", [False, True])
-def test_rotation_and_mirroring_are_applied(play, tmp_path, degrees, mirrored):
+@pytest.mark.parametrize("layout", ["-c copy", "-pix_fmt yuv422p10le -vf scale=360:270,setsar=4/3 -crf 12"])
+def test_rotation_and_mirroring_are_applied(play, tmp_path, degrees, mirrored, layout):
+    ffmpeg("-i", play.path, "-an", "-frames:v", 8, *layout.split(), plain := tmp_path / "plain.mp4")
     a, b = {0: (1, 0), 90: (0, 1), 180: (-1, 0), 270: (0, -1)}[degrees]  # clockwise
     across = -1 if mirrored else 1
     matrix = np.array([across * a, b, 0, across * -b, a, 0, 0, 0, 2**14], ">i4") * 2**16
-    data = bytearray(play.path.read_bytes())
+    data = bytearray(plain.read_bytes())
     data[(at := data.index(b"tkhd") + 44) : at + 36] = matrix.astype(">i4").tobytes()
     (tmp_path / "turned.mp4").write_bytes(data)
     with open_clip(tmp_path / "turned.mp4") as clip:
