@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -10,22 +11,8 @@ from trackapp import Box
 def test_it_writes_a_video_a_csv_and_a_project_that_agree(play, tmp_path):
     video, csv, project = (tmp_path / name for name in ("out.mp4", "out.csv", "out.track"))
     box, click = ", ".join(map(str, play.box(10))), "{},{}".format(*play.box(10, 1).centre)
-    succeed(
-        "track",
-        play.path,
-        "--box",
-        box,
-        "--click",
-        click,
-        "--start=10",
-        "--mask",
-        "--output",
-        video,
-        "--csv",
-        csv,
-        "--project",
-        project,
-    )
+    track = "track", play.path, "--box", box, "--click", click, "--start=10", "--mask"
+    succeed(*track, "--output", video, "--csv", csv, "--project", project)
     rows, frames = read_rows(csv), decoded(video)
     assert [(row["frame"], row["target"]) for row in rows] == [(str(i), name) for i in range(10, 60) for name in "12"]
     assert min(Box(*box_of(row)).overlap(play.box(int(row["frame"]), int(row["id"]) - 1)) for row in rows) > 0.7
@@ -35,8 +22,11 @@ def test_it_writes_a_video_a_csv_and_a_project_that_agree(play, tmp_path):
     np.testing.assert_allclose(
         [box_of(row) for row in read_rows(tmp_path / "again.csv")], [box_of(row) for row in rows], atol=0.011
     )
-    succeed("export", project, "--format=video", "--output", tmp_path / "again.mp4")
-    assert max(difference(a, b) for (_, a), (_, b) in zip(frames, decoded(tmp_path / "again.mp4"), strict=True)) < 1
+    # As PNG files, since x264 need not encode the same pictures the same way twice.
+    succeed(*track, "--output", tmp_path / "tracked")
+    succeed("export", project, "--format=video", "--output", tmp_path / "exported")
+    for name in (f"{index:06d}.png" for index in range(10, 60)):
+        assert difference(*(cv2.imread(tmp_path / folder / name) for folder in ("tracked", "exported"))) < 0.01
 
 
 def test_a_lost_target_has_no_box_and_is_hidden_whole(tmp_path):

@@ -38,6 +38,15 @@ def test_sound_stays_in_step_and_is_converted_where_it_must_be(play, tmp_path, c
     assert abs(sound_lag(source, tmp_path / output, start / 30)) < 0.012
 
 
+def test_sound_is_kept_when_the_reader_has_finished_before_the_first_frame_is_written(play, tmp_path):
+    with open_clip(play.path) as clip:
+        frames = list(clip.frames())
+    with open_writer(tmp_path / "out.mp4", clip) as writer:
+        for frame in frames:
+            writer.write(frame)
+    assert abs(sound_lag(play.path, tmp_path / "out.mp4")) < 0.012
+
+
 def test_the_last_frame_is_kept_wherever_a_fragment_ends(play, tmp_path):
     for start in range(20, 46):
         copy(play.path, tmp_path / f"{start}.mp4", start)

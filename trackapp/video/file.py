@@ -34,6 +34,7 @@ class VideoFile(Clip):
         self._interlaced = first.interlaced_frame or is_interlaced(self._track)
         self.size, self.tags, self.cut_short = self._present.size, self._present.tags, self._index.cut_short
         self.pixel_bytes = self._present.pixel_bytes
+        self._has_sound = any(track.codec_context for track in self._container.streams.audio)
         self.tick = as_fraction(self._track.time_base, Fraction(1, 25))
         self.stamps = self._index.stamps - self._index.stamps[0]
         self.rate = (len(self) - 1) / self.time(-1) if len(self) > 1 else frame_rate(self._track)
@@ -93,9 +94,8 @@ class VideoFile(Clip):
         self.unreadable.update(range(expected, stop))
 
     def sound(self, start: Fraction) -> Sound | None:
-        if not any(track.codec_context for track in self._container.streams.audio):
-            return None
-        return FileSound(self.path, int(self._index.stamps[0]) * self.tick + start)
+        """It does not touch the container, which the thread that reads frames may have closed by now."""
+        return FileSound(self.path, int(self._index.stamps[0]) * self.tick + start) if self._has_sound else None
 
     def reopened(self) -> Self:
         return type(self)(self.path, self._index)
