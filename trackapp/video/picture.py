@@ -53,7 +53,10 @@ class Presenter:
         self._flip = {(True, False): 1, (False, True): 0, (True, True): -1}.get((across < 0, down < 0))
         self.size = (self._unturned[1], self._unturned[0]) if self._transposed else self._unturned
         self.tags = ColourTags.to_keep(first).resized(self._coded, self.size)
-        self.pixel_bytes = first.format.padded_bits_per_pixel / 8 if isinstance(self(first), YuvCanvas) else 3.0
+        self._turns = self._transposed or self._flip is not None
+        # Mirroring an odd side would move the luma against the colour differences.
+        self._keeps_planes = not (self._turns and any(side % 2 for side in self.size))
+        self.pixel_bytes = first.format.padded_bits_per_pixel / 8 if self._keeps_planes and coding_of(first) else 3.0
 
     def __call__(self, frame: av.VideoFrame) -> Canvas:
         size = frame.width, frame.height
@@ -61,11 +64,9 @@ class Presenter:
         if (coding := coding_of(frame)) is None:
             return self._fitted(to_bgr(frame, self._reformatter))
         canvas = YuvCanvas(padded_planes_of(frame, coding.bits), size, coding)
-        turned = self._transposed or self._flip is not None
-        # Mirroring an odd side would move the luma against the colour differences.
-        if size != self._coded or (turned and any(side % 2 for side in self.size)):
+        if size != self._coded or not self._keeps_planes:
             return self._fitted(canvas.pixels())
-        if size == self._unturned and not turned:
+        if size == self._unturned and not self._turns:
             return canvas
         return self._reshaped(planes_of(frame, coding.bits), coding)
 

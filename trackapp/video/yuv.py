@@ -18,13 +18,11 @@ def _rectangles(tiles: np.ndarray, top: int = 0, left: int = 0) -> Iterator[Area
     if not tiles.any():
         return
     breaks = [0, *(np.flatnonzero((tiles[1:] != tiles[:-1]).any(1)) + 1).tolist(), len(tiles)]
-    bordered = np.zeros((len(tiles), tiles.shape[1] + 2), bool)
-    bordered[:, 1:-1] = tiles
-    changes = bordered[:, 1:] != bordered[:, :-1]
     for start, stop in pairwise(breaks):
-        rows, edges = slice((top + start) * _TILE, (top + stop) * _TILE), changes[start].nonzero()[0].tolist()
-        for first, last in zip(edges[::2], edges[1::2], strict=True):
-            yield rows, slice((left + first) * _TILE, (left + last) * _TILE)
+        rows = slice((top + start) * _TILE, (top + stop) * _TILE)
+        edges = np.flatnonzero(np.diff(tiles[start], prepend=False, append=False))
+        for first, last in ((edges + left) * _TILE).reshape(-1, 2).tolist():
+            yield rows, slice(first, last)
 
 
 class YuvCanvas(Canvas):
