@@ -49,7 +49,8 @@ def row(scratch, name, source, box):
 
 
 def rows(scratch):
-    for height, frames in ((240, 810), (480, 810), (720, 810), (720, 5400), (1080, 810), (1080, 5400), (2160, 810)):
-        yield row(scratch, f"{frames:,} frames at {height}p", *clip(scratch, height, frames))
+    for height, lengths in {240: (100, 810), 480: (810,), 720: (810, 5400), 1080: (810, 5400), 2160: (810,)}.items():
+        for frames in lengths:
+            yield row(scratch, f"{frames:,} frames at {height}p", *clip(scratch, height, frames))
     for kind in KINDS:
         yield row(scratch, f"810 frames at 1080p, {kind}", *saved_as(scratch, kind))

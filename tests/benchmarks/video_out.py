@@ -23,19 +23,20 @@ def psnr(video, source):
     return float(re.search(r"average:([\d.]+)", log.stderr)[1])
 
 
-def video_row(scratch, name, source, box, most=None):
+def video_row(scratch, name, source, box, plain):
+    """Quality is compared only for a `plain` clip, which both programs leave in its own format."""
     ours, theirs = scratch / "ours.mp4", scratch / "theirs.mp4"
     time, floor = in_turn(
         lambda: program("track", source, option(box), "--overwrite", "--output", ours),
         lambda: ffmpeg("-i", source, *X264, theirs),
-        repeats=3 if most else 1,
+        repeats=3 if plain else 1,
     )
-    quality = f"; PSNR {psnr(ours, source):.1f} dB against {psnr(theirs, source):.1f}" if most else ""
-    return against(f"`track --output`, {name}{quality}", time, "FFmpeg", floor, most)
+    quality = f"; PSNR {psnr(ours, source):.1f} dB against {psnr(theirs, source):.1f}" if plain else ""
+    return against(f"`track --output`, {name}{quality}", time, "FFmpeg", floor, 1.5)
 
 
 def rows(scratch):
     for height in (720, 1080):
-        yield video_row(scratch, f"{height}p", *clip(scratch, height), most=1.5)
+        yield video_row(scratch, f"{height}p", *clip(scratch, height), plain=True)
     for kind in KINDS:
-        yield video_row(scratch, f"1080p {kind}", *saved_as(scratch, kind))
+        yield video_row(scratch, f"1080p {kind}", *saved_as(scratch, kind), plain=False)
