@@ -9,11 +9,12 @@ if TYPE_CHECKING:
     from .engine.selection import Selection, select
     from .engine.tracker import Tracker
     from .errors import DeviceError, InputError, TrackappError
-    from .values import Box, Estimate, Patch, State
+    from .values import Box, Doubt, Estimate, Patch, State
 
 __all__ = [
     "Box",
     "DeviceError",
+    "Doubt",
     "Estimate",
     "InputError",
     "MultiTracker",
@@ -31,7 +32,7 @@ _HOMES = {
     "engine.selection": ["Selection", "select"],
     "engine.tracker": ["Tracker"],
     "errors": ["DeviceError", "InputError", "TrackappError"],
-    "values": ["Box", "Estimate", "Patch", "State"],
+    "values": ["Box", "Doubt", "Estimate", "Patch", "State"],
 }
 
 

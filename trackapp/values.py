@@ -76,6 +76,14 @@ class State(StrEnum):
         return self not in (State.LOST, State.ABSENT)
 
 
+class Doubt(StrEnum):
+    """What an estimate is unsure of."""
+
+    NONE = "none"
+    PLACE = "place"  # it is the target, but the box may be off
+    IDENTITY = "identity"  # the box may be on something else, and the target anywhere
+
+
 @dataclass(frozen=True, eq=False)
 class Patch:
     """A mask, kept as the part of the frame that holds it."""
@@ -135,6 +143,17 @@ class Estimate:
     score: float
     state: State
     mask: Patch | None = None
+    angle: float = 0.0  # degrees turned since the first frame, clockwise on screen; it counts whole turns
+    size: tuple[float, float] | None = None  # the width and height of the turned box, if they are not `box`'s
+    doubt: Doubt = Doubt.NONE
+    after_cut: bool = False  # whether a cut lies between this frame and the last one that the tracker was given
+
+    @property
+    def corners(self) -> np.ndarray:
+        """(4, 2): the first box as it has moved, turned and grown, clockwise from what was its top left."""
+        w, h = self.size or self.box[2:]
+        turned = np.array([-w - 1j * h, w - 1j * h, w + 1j * h, -w + 1j * h]) / 2 * np.exp(1j * np.radians(self.angle))
+        return np.column_stack([turned.real, turned.imag]) + self.box.centre
 
 
 Estimates = dict[int, Estimate]  # by target id

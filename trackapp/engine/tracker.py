@@ -6,7 +6,7 @@ import numpy as np
 
 from trackapp.choices import Crf
 from trackapp.errors import InputError
-from trackapp.values import Box, Estimate, Patch, State
+from trackapp.values import Box, Doubt, Estimate, Patch, State
 
 from .checks import as_box, as_image
 from .multi_tracker import MultiTracker
@@ -49,6 +49,20 @@ class Tracker:
     def box(self) -> Box:
         """The exact box. While the target is lost, where it was last seen."""
         return self._started().box
+
+    @property
+    def angle(self) -> float:
+        """Degrees turned since the first frame, clockwise on screen; 0 until a turn has been measured."""
+        return self._started().angle
+
+    @property
+    def corners(self) -> np.ndarray:
+        """(4, 2): the first box, as it has moved, turned and grown."""
+        return self._started().corners
+
+    @property
+    def doubt(self) -> Doubt:
+        return self._started().doubt
 
     @property
     def score(self) -> float:

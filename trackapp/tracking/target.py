@@ -3,7 +3,7 @@
 import math
 
 from trackapp.canvas import Image
-from trackapp.values import Box, Estimate, State
+from trackapp.values import Box, Doubt, Estimate, State
 
 from .looks import Lesson, Look, Sighting, crop_aspect
 from .palette import Palette
@@ -32,7 +32,8 @@ class Target:
 
     @property
     def estimate(self) -> Estimate:
-        return Estimate(self.box, self.score, self.state)
+        doubt = Doubt.IDENTITY if self.is_sought else Doubt.NONE if self.state is State.TRACKED else Doubt.PLACE
+        return Estimate(self.box, self.score, self.state, doubt=doubt)
 
     @property
     def is_sought(self) -> bool:
