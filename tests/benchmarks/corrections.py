@@ -7,13 +7,13 @@ import numpy as np
 
 from tests.support.commands import wait_until
 from tests.support.footage import SHARED
+from trackapp.editor.clip_session import ClipSession
 from trackapp.engine.multi_tracker import MultiTracker
 from trackapp.evaluation.datasets import find_sequences
 from trackapp.evaluation.metrics import success_curve
 from trackapp.evaluation.scoring import score
-from trackapp.pipeline.clip_session import ClipSession
+from trackapp.project.best_path import overlaps
 from trackapp.project.document import Document
-from trackapp.project.path import overlaps
 from trackapp.project.project import Project
 from trackapp.project.results import runs
 from trackapp.values import Box, Mark

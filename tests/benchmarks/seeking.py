@@ -3,8 +3,8 @@
 import av
 import numpy as np
 
+from trackapp.video.clips.scrubber import Scrubber
 from trackapp.video.opening import open_clip
-from trackapp.video.scrubber import Scrubber
 
 from .clips import clip
 from .timing import against, seconds, within

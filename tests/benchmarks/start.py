@@ -12,7 +12,7 @@ from .timing import duration, seconds, within
 PAINTED = """
 import os
 from trackapp.cli.main import run
-from trackapp.gui.opener import Opener
+from trackapp.gui.files.opener import Opener
 Opener.load_engine = lambda _: os._exit(0)
 run()
 """
@@ -21,7 +21,7 @@ TRACKING = """
 import os, time
 from PyQt6.QtCore import Qt, QTimer
 from trackapp.cli.main import run
-from trackapp.gui.opener import Opener
+from trackapp.gui.files.opener import Opener
 load_engine, ticks = Opener.load_engine, []
 def tick(model):
     ticks.append(time.perf_counter())

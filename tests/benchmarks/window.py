@@ -17,8 +17,8 @@ from tests.support.streaming import Broadcast
 from tests.support.user import User
 from trackapp.choices import Format
 from trackapp.engine.warming import warm_up
-from trackapp.gui.preferences import Preferences
-from trackapp.gui.theme import apply_theme
+from trackapp.gui.controls.theme import apply_theme
+from trackapp.gui.files.preferences import Preferences
 from trackapp.gui.window import Window
 from trackapp.project.document import Document
 from trackapp.project.project import Project

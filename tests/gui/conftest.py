@@ -1,8 +1,8 @@
 import pytest
 
 from tests.support.user import User
-from trackapp.gui.preferences import Preferences
-from trackapp.gui.theme import apply_theme
+from trackapp.gui.controls.theme import apply_theme
+from trackapp.gui.files.preferences import Preferences
 from trackapp.gui.window import Window
 
 

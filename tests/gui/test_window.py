@@ -7,12 +7,12 @@ from tests.support.footage import decoded, film
 from tests.support.projects import true_project
 from tests.support.scenes import Actor, Play, iou, vanishing
 from tests.support.streaming import Broadcast
-from trackapp.gui.camera_dialog import CameraDialog
-from trackapp.gui.timeline import lane_colours
+from trackapp.gui.files.camera_dialog import CameraDialog
+from trackapp.gui.panels.timeline import lane_colours
 from trackapp.project.project import Project
 from trackapp.project.results import LOST, ROW, TRACKED, Results
 from trackapp.values import Box
-from trackapp.video.camera import CameraChoice
+from trackapp.video.live.camera import CameraChoice
 
 Key = Qt.KeyboardModifier
 

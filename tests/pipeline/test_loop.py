@@ -11,7 +11,7 @@ from tests.support.streaming import Broadcast
 from trackapp.pipeline.loop import Feed, follow
 from trackapp.pipeline.threads import Consumer, prefetched
 from trackapp.project.project import Project
-from trackapp.video.stream import Stream
+from trackapp.video.live.stream import Stream
 
 
 def test_a_slow_tracker_takes_the_newest_frame_and_loses_none(play):

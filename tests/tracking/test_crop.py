@@ -9,9 +9,9 @@ from tests.support.scenes import texture
 from trackapp.compute.cpu import CpuBackend
 from trackapp.tracking.crop import Cropper
 from trackapp.values import Box
-from trackapp.video.hdr import HLG, tone_for
-from trackapp.video.planes import BT709, Coding
-from trackapp.video.yuv import YuvCanvas
+from trackapp.video.pixels.hdr import HLG, tone_for
+from trackapp.video.pixels.planes import BT709, Coding
+from trackapp.video.pixels.yuv import YuvCanvas
 
 
 @given(st.floats(-40, 90), st.floats(-40, 70), st.floats(2, 23), st.floats(2, 23))

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 from trackapp.engine.devices import best_placement
 from trackapp.gui.system import window_obstacle
-from trackapp.video.camera import list_cameras
+from trackapp.video.live.camera import list_cameras
 from trackapp.video.writer import nvenc_opens
 
 _RIVALS = [

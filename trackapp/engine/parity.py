@@ -15,9 +15,9 @@ from trackapp.tracking.boxes import BoxTracker
 from trackapp.tracking.crop import Cropper
 from trackapp.tracking.settings import Settings
 from trackapp.values import Box
-from trackapp.video.hdr import HLG, tone_for
-from trackapp.video.planes import BT709, Coding, fill_planes
-from trackapp.video.yuv import YuvCanvas
+from trackapp.video.pixels.hdr import HLG, tone_for
+from trackapp.video.pixels.planes import BT709, Coding, fill_planes
+from trackapp.video.pixels.yuv import YuvCanvas
 
 BOX = Box(70, 50, 48, 56)
 

@@ -8,7 +8,7 @@ import numpy as np
 from natsort import natsorted
 
 from trackapp.errors import InputError
-from trackapp.video.folder import list_images
+from trackapp.video.clips.folder import list_images
 
 from .labels import read_boxes
 

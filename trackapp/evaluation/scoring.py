@@ -10,7 +10,7 @@ from PIL import Image
 
 from trackapp.engine.multi_tracker import MultiTracker
 from trackapp.errors import InputError
-from trackapp.project.path import overlaps
+from trackapp.project.best_path import overlaps
 from trackapp.values import Estimates, Frame, Patch
 from trackapp.video.opening import open_clip
 

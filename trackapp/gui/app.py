@@ -21,8 +21,8 @@ def launch(source: str | None, device: str, demo: bool = False) -> NoReturn:
     from PyQt6.QtGui import QIcon
     from PyQt6.QtWidgets import QApplication
 
-    from .preferences import Preferences
-    from .theme import apply_theme
+    from .controls.theme import apply_theme
+    from .files.preferences import Preferences
     from .window import Window
 
     sys.setswitchinterval(0.001)  # Qt takes Python's lock many times for each paint

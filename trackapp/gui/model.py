@@ -10,9 +10,9 @@ from trackapp.project.document import Document
 from trackapp.values import Estimate
 
 if TYPE_CHECKING:
-    from trackapp.pipeline.clip_session import ClipSession
-    from trackapp.pipeline.preview import Preview
-    from trackapp.pipeline.session import Session
+    from trackapp.editor.clip_session import ClipSession
+    from trackapp.editor.preview import Preview
+    from trackapp.editor.session import Session
 
 
 class Tool(Enum):
@@ -46,7 +46,7 @@ class Model(QObject):
             self.session.changed = lambda: None
         self.session, self.clip, self.selected, self.tool = session, None, None, Tool.MARK
         if session:
-            from trackapp.pipeline.clip_session import ClipSession  # loaded by now
+            from trackapp.editor.clip_session import ClipSession  # loaded by now
 
             self.clip = session if isinstance(session, ClipSession) else None
             self.selected = next(iter(session.document.targets), None)

@@ -9,15 +9,15 @@ from PyQt6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
 from trackapp.choices import Effect
 from trackapp.outputs import explained
 
-from .banner import Banner
-from .commands import Commands
-from .export_dialog import ExportDialog
-from .menus import menu_bar
+from .controls.commands import Commands
+from .controls.menus import menu_bar
+from .files.export_dialog import ExportDialog
+from .files.opener import Opener
+from .files.preferences import Preferences
+from .files.welcome import Welcome
 from .model import Model
-from .opener import Opener
-from .preferences import Preferences
-from .status import Status
-from .welcome import Welcome
+from .panels.banner import Banner
+from .panels.status import Status
 from .workspace import Workspace
 
 

@@ -2,16 +2,16 @@
 
 from PyQt6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
-from .commands import Commands
-from .effect_panel import EffectPanel
-from .hints import hint
-from .measure_panel import MeasurePanel
+from .controls.commands import Commands
+from .controls.widgets import button, clock, column, group, label, row, tool_button
 from .model import Model
-from .review import Review
-from .targets_panel import TargetsPanel
-from .timeline import Timeline
-from .viewer import Viewer
-from .widgets import button, clock, column, group, label, row, tool_button
+from .panels.effects import EffectPanel
+from .panels.measure import MeasurePanel
+from .panels.review import Review
+from .panels.targets import TargetsPanel
+from .panels.timeline import Timeline
+from .picture.hints import hint
+from .picture.viewer import Viewer
 
 
 class Workspace(QWidget):
@@ -59,7 +59,7 @@ class Workspace(QWidget):
 
     def _show_plot(self, shown: bool) -> None:
         if shown and self.plot is None:
-            from .plot import MotionPlot  # pyqtgraph is slow to load
+            from .panels.plot import MotionPlot  # pyqtgraph is slow to load
 
             self.plot = MotionPlot(self._model)
             self._layout.addWidget(self.plot)

@@ -20,7 +20,7 @@ from trackapp.project.project import Project
 from trackapp.render.effects import render
 from trackapp.render.scene import scene_at
 from trackapp.values import Frame
-from trackapp.video.folder import write_image
+from trackapp.video.clips.folder import write_image
 from trackapp.video.source import Clip
 from trackapp.video.writer import check_video_name, open_writer
 

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from trackapp.values import Estimate, Estimates, Frame, State
-from trackapp.video.live import LiveSource
+from trackapp.video.live.source import LiveSource
 from trackapp.video.source import Clip
 
 from .threads import Producer

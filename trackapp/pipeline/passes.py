@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from trackapp.engine.multi_tracker import MultiTracker
+from trackapp.project.best_path import reconciled
 from trackapp.project.edits import neighbours
-from trackapp.project.path import reconciled
 from trackapp.project.project import Project
 from trackapp.project.results import ABSENT, HAS_BOX, LOST, ROW, UNTRACKED, Results
 from trackapp.values import Estimates, Frame

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from trackapp.errors import MissingVideoError, SourceError
-from trackapp.video.folder import list_images
+from trackapp.video.clips.folder import list_images
 from trackapp.video.opening import open_clip
 from trackapp.video.source import Clip
 

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from trackapp.errors import SourceError
 
-from .camera import Camera, CameraChoice
-from .file import VideoFile
-from .folder import ImageFolder
-from .live import LiveSource
+from .clips.file import VideoFile
+from .clips.folder import ImageFolder
+from .live.camera import Camera, CameraChoice
+from .live.source import LiveSource
+from .live.stream import Stream, is_url
 from .source import Clip
-from .stream import Stream, is_url
 
 
 def open_clip(path: Path) -> Clip:

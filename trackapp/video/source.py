@@ -12,7 +12,7 @@ import numpy as np
 from trackapp.errors import SourceError
 from trackapp.values import Frame
 
-from .colour import ColourTags
+from .pixels.colour import ColourTags
 from .sound import Sound
 
 

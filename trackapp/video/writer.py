@@ -16,12 +16,12 @@ from trackapp.errors import OutputError
 from trackapp.outputs import growing_file, whole_folder
 from trackapp.values import Frame
 
-from .colour import EXACT, LIMITED_RANGE, planes_of
-from .folder import write_image
-from .planes import fill_planes, matrix_for, matrix_name
+from .clips.folder import write_image
+from .pixels.colour import EXACT, LIMITED_RANGE, planes_of
+from .pixels.planes import fill_planes, matrix_for, matrix_name
+from .pixels.yuv import YuvCanvas
 from .sound import SoundWriter
 from .source import Clip, Source
-from .yuv import YuvCanvas
 
 
 @dataclass(frozen=True)

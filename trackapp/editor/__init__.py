@@ -1,0 +1,1 @@
+"""The window's state and background tasks, with no Qt."""

@@ -1,0 +1,168 @@
+"""An open source as a window works with it, with no Qt. Its methods return at once; threads do the work."""
+
+import logging
+import time
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from trackapp.choices import Effect
+from trackapp.errors import InputError, TrackappError
+from trackapp.pipeline.recording import Recording
+from trackapp.pipeline.threads import Consumer
+from trackapp.project.document import Document, clean_name
+from trackapp.render.scene import Scene
+from trackapp.values import Estimate, Frame, Mark, Point
+from trackapp.video.source import Source
+
+from .pointer import Hover, Pointer
+from .preview import Preview, preview_of
+
+Work = Callable[[], object]
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    is_error: bool = False
+    path: Path | None = None  # a file that was written
+
+
+class Session(ABC):
+    def __init__(self, source: Source, device: str) -> None:
+        self.source, self.device = source, device
+        self.changed: Callable[[], None] = lambda: None  # called on any thread, when there is something new to show
+        self.notices: deque[Notice] = deque()
+        self.preview: Preview | None = None
+        self.hover: Hover | None = None
+        self.recording: Recording | None = None
+        self.marked: int | None = None  # the target that was marked last
+        self.scale = 1.0  # screen pixels for each frame pixel
+        self.show_effect = True  # False shows outlines, whatever the effect
+        self._ticks: deque[float] = deque(maxlen=30)
+        self._pointing: tuple[Point, int] | None = None
+        self._hovers, self._clicks = Pointer(device), Pointer(device)
+        self._painter, self._hoverer, self._clicker = (
+            Consumer(self._attempt, 256, name) for name in ("painter", "hover", "click")
+        )
+
+    @property
+    @abstractmethod
+    def document(self) -> Document: ...
+
+    @abstractmethod
+    def edit(self, change: Callable[[Document], Document]) -> None: ...
+
+    @abstractmethod
+    def mark(self, id: int | None, frame: Frame, mark: Mark) -> None:
+        """Say where a target is, or with None add one."""
+
+    @abstractmethod
+    def hold(self) -> None:
+        """Keep the picture still while the user marks it."""
+
+    @abstractmethod
+    def release(self) -> None: ...
+
+    @abstractmethod
+    def redraw(self) -> None: ...
+
+    @abstractmethod
+    def record(self, video: Path) -> None: ...
+
+    @abstractmethod
+    def stop_recording(self) -> None: ...
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Turns a failure into a notice, so that no thread dies of it."""
+        try:
+            yield
+        except TrackappError as error:
+            self.tell(Notice(str(error), is_error=True))
+        except Exception as error:
+            logging.getLogger("trackapp").exception("unexpected failure")
+            self.tell(Notice(f"something went wrong: {error!r}", is_error=True))
+
+    def _attempt(self, work: Work) -> None:
+        with self.reporting():
+            work()
+        self.changed()
+
+    def tell(self, notice: Notice) -> None:
+        self.notices.append(notice)
+        self.changed()
+
+    def say(self, text: str) -> None:
+        self.tell(Notice(text))
+
+    @property
+    def frame_rate(self) -> float | None:
+        """Of the frames that have just been played or tracked."""
+        ticks = list(self._ticks)
+        recent = len(ticks) > 1 and time.perf_counter() - ticks[-1] < 1
+        return (len(ticks) - 1) / (ticks[-1] - ticks[0]) if recent else None
+
+    def _paint(self, frame: Frame, scene: Scene, document: Document) -> None:
+        style = document.style if self.show_effect else replace(document.style, effect=Effect.OUTLINE)
+        self.preview = preview_of(frame, scene, style, self.scale)
+
+    def change_target(self, id: int, **changes: Any) -> None:
+        if "name" in changes:
+            changes["name"] = clean_name(changes["name"]) or str(id)
+        self.edit(lambda document: document.with_target(id, **changes) if id in document.targets else document)
+
+    def point_at(self, point: Point | None, deeper: int = 0) -> None:
+        """Preview what a click there would select. `deeper` steps from the whole to a part, or back."""
+        depth = (self.hover.depth if self.hover else 0) + deeper
+        self._pointing = None if point is None else (point, depth)
+        if point is None:
+            self.hover = None
+        else:
+            self._hoverer.replace(self._find_hover)
+
+    def _find_hover(self) -> None:
+        if (pointing := self._pointing) and self.preview:
+            hover = self._hovers.hover(self.preview.frame, *pointing)
+            self.hover = hover if self._pointing else None
+
+    def mark_later(self, id: int | None, frame: Frame, find: Callable[[], Mark]) -> None:
+        """Marks take effect in the order in which they were made, and each ends a `hold`."""
+
+        def work() -> None:
+            try:
+                self.mark(id, frame, find())
+            finally:
+                self.release()
+
+        self._clicker.put(work)
+
+    def click(self, id: int | None, frame: Frame, point: Point) -> None:
+        """Take the previewed mask, or else the object under the point."""
+        shown = self.hover
+        self.point_at(None)
+
+        def find() -> Mark:
+            hover = shown if shown and shown.holds(frame, point) else self._clicks.hover(frame, point, 0)
+            if not hover.mask.pixels.size:
+                raise InputError("there is no object there: drag a box around it instead")
+            return Mark(hover.mask.box, hover.mask)
+
+        self.mark_later(id, frame, find)
+
+    def amend(self, id: int, frame: Frame, estimate: Estimate, point: Point, add: bool) -> None:
+        def find() -> Mark:
+            if not (mask := self._clicks.amended(frame, estimate, point, add)).pixels.size:
+                raise InputError("that would leave nothing of the target")
+            return Mark(mask.box, mask)
+
+        self.mark_later(id, frame, find)
+
+    def close(self) -> None:
+        """It waits for recordings and saving to finish, so a window calls it on another thread."""
+        for consumer in (self._clicker, self._hoverer, self._painter):
+            consumer.close()

@@ -1,0 +1,72 @@
+"""Long work, done one task at a time, with progress and cancelling."""
+
+from collections.abc import Callable, Generator
+from contextlib import closing
+from dataclasses import dataclass, field
+from enum import StrEnum
+from threading import Event, Lock
+
+from trackapp.pipeline.threads import Consumer
+
+
+class Kind(StrEnum):
+    PLAYING = "Playing"
+    TRACKING = "Tracking"
+    CORRECTING = "Tracking again"
+    EXPORTING = "Exporting"
+    OTHER = "Working"
+
+
+@dataclass(eq=False)
+class Task:
+    kind: Kind
+    share: float = 0.0  # that is done
+    cancelled: Event = field(default_factory=Event)
+
+
+Steps = Callable[[Task], Generator[float, None, None]]
+
+
+class Tasks:
+    def __init__(self, attempt: Callable[[Callable[[], None]], None]) -> None:
+        """`attempt` runs a function, and deals with its failure."""
+        self.waiting: tuple[Task, ...] = ()  # the first is running
+        self._lock, self._worker = Lock(), Consumer(attempt, 2**16, "tasks")
+
+    def add(self, kind: Kind, steps: Steps) -> None:
+        """`steps` yields the share that is done, and is closed if the task is cancelled."""
+        task = Task(kind)
+        with self._lock:
+            self.waiting += (task,)
+            self._worker.put(lambda: self._run(task, steps))
+
+    def call(self, work: Callable[[], object]) -> None:
+        """Do something in its turn. It cannot be cancelled."""
+
+        def steps(_: Task) -> Generator[float, None, None]:
+            work()
+            yield 1
+
+        self.add(Kind.OTHER, steps)
+
+    def _run(self, task: Task, steps: Steps) -> None:
+        try:
+            with closing(steps(task)) as shares:
+                while not task.cancelled.is_set() and (share := next(shares, None)) is not None:
+                    task.share = share
+        finally:
+            with self._lock:
+                self.waiting = self.waiting[1:]
+
+    def any(self, *kinds: Kind) -> bool:
+        return any(task.kind in kinds and not task.cancelled.is_set() for task in self.waiting)
+
+    def cancel(self, *kinds: Kind) -> None:
+        """Those kinds of task, or all."""
+        for task in self.waiting:
+            if task.kind is not Kind.OTHER and (task.kind in kinds or not kinds):
+                task.cancelled.set()
+
+    def close(self) -> None:
+        self.cancel()
+        self._worker.close()

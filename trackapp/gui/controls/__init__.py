@@ -1,0 +1,1 @@
+"""Commands, menus, small widgets and the theme."""

@@ -1,0 +1,97 @@
+"""Chooses what to export and where, and says beforehand what would be missing."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtWidgets import QComboBox, QDialog, QFileDialog, QFormLayout, QLineEdit, QWidget
+
+from trackapp.choices import Effect, Format
+from trackapp.gui.controls.widgets import button, column, label, row
+from trackapp.project.edits import frames_in_gaps
+
+if TYPE_CHECKING:
+    from trackapp.editor.clip_session import ClipSession
+
+# Each choice's format, and the end of its file's name. A name with no suffix is a folder.
+_OPAQUE = {"Video: MP4": (Format.VIDEO, ".mp4"), "Video: WebM": (Format.VIDEO, ".webm")}
+_TRANSPARENT = {
+    "Video with alpha: ProRes 4444": (Format.VIDEO, ".mov"),
+    "Video with alpha: WebM": (Format.VIDEO, ".webm"),
+}
+_OTHERS = {
+    "Frames: PNG files": (Format.VIDEO, "-frames"),
+    "Spreadsheet: CSV": (Format.CSV, ".csv"),
+    "Labels: COCO, with images": (Format.COCO, "-coco"),
+    "Labels: COCO, the JSON alone": (Format.COCO, ".json"),
+    "Labels: YOLO, with images": (Format.YOLO, "-yolo"),
+    "Labels: MOTChallenge": (Format.MOT, ".txt"),
+    "Masks: DAVIS PNG files": (Format.MASKS, "-masks"),
+}
+
+
+class ExportDialog(QDialog):
+    reviewing = pyqtSignal()
+
+    def __init__(self, parent: QWidget, session: "ClipSession", folder: Path, reviewed: bool) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Export")
+        self.setMinimumWidth(560)
+        document, source = session.document, session.clip.path.resolve()
+        self._session, self._reviewed, self._folder = session, reviewed, folder
+        kind = "tracked" if document.style.effect is Effect.OUTLINE else document.style.effect
+        self._stem = f"{source.stem}-{kind}".replace(".", "-")
+        self._choices = (_TRANSPARENT if document.style.effect is Effect.CUTOUT else _OPAQUE) | _OTHERS
+        self._ending = ""
+        self.format, self.path, self.note = QComboBox(), QLineEdit(), label(wrap=True)
+        self.format.addItems(self._choices)
+        self.format.setMaxVisibleItems(len(self._choices))
+        self.review, self.confirm = button("Review those frames", self._review), button("Export", self._export)
+        form = QFormLayout()
+        form.addRow("Format", self.format)
+        form.addRow("Save as", row(self.path, button("Browse…", self._browse)))
+        self.note.setMinimumHeight(4 * self.fontMetrics().lineSpacing())
+        buttons = row(None, button("Cancel", self.reject), self.confirm, self.review)
+        self.setLayout(column(form, self.note, buttons, margin=16, spacing=12))
+        self.format.currentTextChanged.connect(self._chosen)
+        self.path.textChanged.connect(self._name_button)
+        if document.calibration.scale and document.style.effect is Effect.OUTLINE:
+            self.format.setCurrentText("Spreadsheet: CSV")
+        self._chosen()
+
+    def _chosen(self) -> None:
+        format, ending = self._choices[self.format.currentText()]
+        self._ending, stem = ending, self.path.text().removesuffix(self._ending) or str(self._folder / self._stem)
+        self.path.setText(stem + ending)
+        document, span = self._session.document, self._session.span
+        count, hiding = frames_in_gaps(document, span), format is Format.VIDEO and document.style.effect.hides
+        note = f"Frames {span.start} to {span.stop - 1}."
+        if count:
+            note += f" In {count} of them a target is lost, or was never tracked."
+            note += " To be safe, those frames will be hidden whole." * hiding
+        self.note.setText(note)
+        self.review.setVisible(count > 0)
+        (self.review if count and hiding and not self._reviewed else self.confirm).setDefault(True)
+
+    def _destination(self) -> Path:
+        path = self._folder / Path(self.path.text().strip()).expanduser()
+        has_suffix = not self._ending.startswith(".") or path.suffix or not path.name
+        return path if has_suffix else path.with_name(path.name + self._ending)
+
+    def _name_button(self) -> None:
+        self.confirm.setEnabled(bool(self.path.text().strip()))
+        self.confirm.setText("Replace it" if os.path.exists(self._destination()) else "Export")  # noqa: PTH110
+
+    def _browse(self) -> None:
+        options = QFileDialog.Option.DontConfirmOverwrite
+        if path := QFileDialog.getSaveFileName(self, "Export as", self.path.text(), options=options)[0]:
+            self.path.setText(path)
+
+    def _review(self) -> None:
+        self.reject()
+        self.reviewing.emit()
+
+    def _export(self) -> None:
+        self._session.export(self._choices[self.format.currentText()][0], self._destination())
+        self.accept()

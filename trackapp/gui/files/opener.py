@@ -1,0 +1,151 @@
+"""Opens and closes sources, off the GUI thread. The engine loads there too, so the window appears without it."""
+
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from threading import Thread
+from typing import TYPE_CHECKING
+
+import trackapp_assets
+from PyQt6.QtCore import QObject, Qt, pyqtSignal
+from PyQt6.QtWidgets import QFileDialog, QInputDialog, QWidget
+
+from trackapp.errors import MissingVideoError, SourceError
+from trackapp.gui.controls.commands import make_action
+from trackapp.gui.model import Model
+
+from .background import Background
+from .camera_dialog import CameraDialog
+from .preferences import Preferences
+
+if TYPE_CHECKING:
+    from trackapp.editor.session import Session
+    from trackapp.video.live.camera import CameraChoice
+
+_PATTERNS = "*.mp4 *.mov *.m4v *.mkv *.webm *.avi *.ts *.mts *.m2ts *.mpg *.mxf *.wmv *.gif *.track"
+_FILES = f"Videos and projects ({_PATTERNS});;All files (*)"
+
+
+class Opener(QObject):
+    failed = pyqtSignal(object)
+    busy = pyqtSignal(str)  # what is being waited for, or nothing
+    ready = pyqtSignal(str)  # the engine is, on this device
+
+    def __init__(self, window: QWidget, model: Model, preferences: Preferences, device: str) -> None:
+        super().__init__(window)
+        self._window, self._model, self._preferences, self._device = window, model, preferences, device
+        self.background, self.closing = Background(), list[Thread]()
+        self._request: object = None
+        self._source: str | CameraChoice | None = None
+        self.file = make_action(window, "Open a video…", "Ctrl+O", "folder-open-outline", self._ask_file)
+        self.folder = make_action(window, "Open a folder of images…", "Ctrl+Shift+O", "folder-image", self._ask_folder)
+        self.camera = make_action(window, "Camera…", "Ctrl+K", "webcam", self._find_cameras)
+        self.stream = make_action(window, "Stream…", "Ctrl+U", "access-point", self._ask_url)
+        self.demo = make_action(window, "Try the demo", "", "play-circle-outline", self.open_demo)
+        self.again = make_action(window, "Reconnect or reload", "F5", "refresh", self._reopen)
+
+    def load_engine(self) -> None:
+        def load() -> str:
+            import_module("trackapp.editor.opening")
+            return str(import_module("trackapp.engine.warming").warm_up(self._device, True))
+
+        self.background.run(load, self.ready.emit, self.failed.emit)
+
+    def open(
+        self, source: "str | CameraChoice", video: Path | None = None, then: "Callable[[Session], None] | None" = None
+    ) -> None:
+        """Work on a source is kept, and the source remembered, unless `then` takes it over."""
+        self.close()
+        request = self._request = object()
+        self._source, earlier = source, list(self.closing)
+        self.busy.emit("Opening…")
+
+        def work() -> "Session":
+            from trackapp.editor.opening import open_session
+
+            for thread in earlier:  # it may hold this project or camera
+                thread.join()
+            return open_session(source, self._device, None if then else self._preferences.projects, video)
+
+        def opened(session: "Session") -> None:
+            if request is not self._request:
+                self._close_later(session)
+                return
+            self.busy.emit("")
+            self._model.attach(session)
+            if then:
+                then(session)
+            elif self._model.clip:
+                self._preferences.remember(Path(str(source)).expanduser())
+
+        def failed(error: Exception) -> None:
+            if request is self._request:
+                self.busy.emit("")
+                self.failed.emit(error)
+                if isinstance(error, MissingVideoError):
+                    self._ask("Locate the project's video", lambda path: self.open(source, Path(path)))
+
+        self.background.run(work, opened, failed)
+
+    def _reopen(self) -> None:
+        if self._source:
+            self.open(self._source)
+
+    def open_demo(self) -> None:
+        def start(session: "Session") -> None:
+            if clip := self._model.clip:
+                clip.start_with(trackapp_assets.DEMO_CLICKS)
+
+        self.open(str(trackapp_assets.DEMO), then=start)
+
+    def close(self) -> None:
+        self._request, session = None, self._model.session
+        self._model.attach(None)
+        if session:
+            self._close_later(session)
+
+    def _close_later(self, session: "Session") -> None:
+        self.closing = [thread for thread in self.closing if thread.is_alive()]
+        self.closing.append(self.background.run(session.close, lambda _: None, self.failed.emit))
+
+    def _ask(
+        self,
+        title: str,
+        chosen: Callable[[str], object],
+        mode: QFileDialog.FileMode = QFileDialog.FileMode.ExistingFile,
+    ) -> None:
+        dialog = QFileDialog(self._window, title, self._preferences.folder(), _FILES)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setFileMode(mode)
+        dialog.fileSelected.connect(chosen)
+        dialog.open()
+
+    def _ask_file(self) -> None:
+        self._ask("Open a video or a project", self.open)
+
+    def _ask_folder(self) -> None:
+        self._ask("Open a folder of images", self.open, QFileDialog.FileMode.Directory)
+
+    def _ask_url(self) -> None:
+        dialog = QInputDialog(self._window)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setWindowTitle("Open a stream")
+        dialog.setLabelText("The stream's address, such as rtsp://name:password@camera/stream")
+        dialog.textValueSelected.connect(
+            lambda text: self.open(text.strip() if "://" in text else f"rtsp://{text.strip()}")
+        )
+        dialog.open()
+
+    def _find_cameras(self) -> None:
+        self.background.run(
+            lambda: import_module("trackapp.video.live.camera").list_cameras(), self._ask_camera, self.failed.emit
+        )
+
+    def _ask_camera(self, cameras: dict[int, str]) -> None:
+        if not cameras:
+            self.failed.emit(SourceError("no camera was found: plug one in, or open a stream"))
+            return
+        dialog = CameraDialog(self._window, cameras)
+        dialog.accepted.connect(lambda: self.open(dialog.choice()))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()

@@ -1,0 +1,1 @@
+"""The picture, and the mouse's work on it."""

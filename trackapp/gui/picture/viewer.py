@@ -1,0 +1,160 @@
+"""Turns the mouse's work on the picture into marks, measurements, zoom and pan."""
+
+import math
+from dataclasses import dataclass, replace
+
+from PyQt6.QtCore import QEvent, QLineF, QPointF, Qt
+from PyQt6.QtGui import QMouseEvent, QWheelEvent
+
+from trackapp.gui.model import Model, Tool
+from trackapp.values import Box, Estimate, Frame, Mark, Point
+
+from .drag import ALL_EDGES, Grip, box_between, grip_at
+from .view import PictureView
+
+_REACH, _DRAG = 7, 5  # in screen pixels: from an edge that can be grabbed, and before a click becomes a drag
+_NOTCH = 120
+_Button, _Key, _Cursor = Qt.MouseButton, Qt.KeyboardModifier, Qt.CursorShape
+
+
+@dataclass
+class Press:
+    """What was under the pointer when a button went down."""
+
+    button: Qt.MouseButton
+    place: QPointF
+    frame: Frame
+    grip: Grip | None
+    receiver: int | None
+    selected: Estimate | None
+    dragged: bool = False
+
+
+def _cursor(grip: Grip | None) -> Qt.CursorShape:
+    if grip is None or grip.edges == ALL_EDGES:
+        return _Cursor.SizeAllCursor if grip else _Cursor.CrossCursor
+    left, top, right, bottom = grip.edges
+    if (left or right) and (top or bottom):
+        return _Cursor.SizeFDiagCursor if left == top else _Cursor.SizeBDiagCursor
+    return _Cursor.SizeHorCursor if left or right else _Cursor.SizeVerCursor
+
+
+class Viewer(PictureView):
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self._press: Press | None = None
+        self._wheeled = 0
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("Picture")
+
+    def _grip(self, event: QMouseEvent) -> Grip | None:
+        model = self.model
+        if model.tool is not Tool.MARK or model.receiver or event.modifiers() != _Key.NoModifier:
+            return None
+        return grip_at(
+            self.viewport.to_frame(event.position()), model.boxes(), model.selected, _REACH / self.viewport.scale
+        )
+
+    def mousePressEvent(self, event: QMouseEvent | None) -> None:
+        model = self.model
+        if event and model.session and (preview := model.preview) and not self._press:
+            receiver = model.selected if event.modifiers() & _Key.ControlModifier else model.receiver
+            selected = model.boxes().get(model.selected or 0)
+            self._press = Press(event.button(), event.position(), preview.frame, self._grip(event), receiver, selected)
+            model.session.hold()
+
+    def _dragged_box(self, press: Press, place: QPointF) -> Box:
+        start, end = self.viewport.to_frame(press.place), self.viewport.to_frame(place)
+        return press.grip.moved(end[0] - start[0], end[1] - start[1]) if press.grip else box_between(start, end)
+
+    def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
+        if event is None:
+            return
+        if not (press := self._press):
+            self._hover(event)
+            return
+        place = event.position()
+        press.dragged = press.dragged or (place - press.place).manhattanLength() >= _DRAG
+        if press.dragged and press.button is not _Button.LeftButton:
+            self.viewport.pan(place - press.place)
+            press.place = place
+        elif press.dragged:
+            measuring = self.model.tool is Tool.SCALE
+            self.sketch = (
+                QLineF(press.place, place) if measuring else self.viewport.rectangle(self._dragged_box(press, place))
+            )
+        self.update()
+
+    def _hover(self, event: QMouseEvent) -> None:
+        model, grip, point = self.model, self._grip(event), self.viewport.to_frame(event.position())
+        self.setCursor(_cursor(grip))
+        amending = event.modifiers() & (_Key.ShiftModifier | _Key.AltModifier)
+        selecting = model.tool in (Tool.MARK, Tool.ADD) and not grip and not amending and self.viewport.contains(point)
+        if model.session:
+            model.session.point_at(point if selecting and not (model.clip and model.clip.playing) else None)
+            self.update()
+
+    def leaveEvent(self, event: QEvent | None) -> None:
+        if self.model.session:
+            self.model.session.point_at(None)
+            self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:
+        if not (event and (press := self._press) and event.button() is press.button):
+            return
+        self._press = self.sketch = None
+        if (session := self.model.session) and not self._finish(press, event):
+            session.release()
+        self.update()
+
+    def _finish(self, press: Press, event: QMouseEvent) -> bool:
+        """Whether a mark is on its way."""
+        model, point, left = self.model, self.viewport.to_frame(event.position()), press.button is _Button.LeftButton
+        assert model.session
+        if left and model.tool in (Tool.SCALE, Tool.ORIGIN):
+            self._measure(press, point)
+            return False
+        if press.dragged:
+            box = self._dragged_box(press, event.position()).clipped(*self.viewport.frame)
+            if not left or min(box.w, box.h) < 1:
+                return False
+            model.session.point_at(None)
+            model.session.mark_later(press.grip.id if press.grip else press.receiver, press.frame, lambda: Mark(box))
+        elif not self.viewport.contains(point) or press.button is _Button.MiddleButton:
+            return False
+        elif not left or event.modifiers() & (_Key.ShiftModifier | _Key.AltModifier):
+            if not (model.selected and press.selected):
+                return False
+            model.change(style=replace(model.document.style, masks=True))
+            model.session.amend(
+                model.selected, press.frame, press.selected, point, left and not event.modifiers() & _Key.AltModifier
+            )
+        elif press.grip:
+            model.select(press.grip.id)
+            return False
+        else:
+            model.session.click(press.receiver, press.frame, point)
+        model.take(Tool.MARK)
+        return True
+
+    def _measure(self, press: Press, point: Point) -> None:
+        model = self.model
+        if model.tool is Tool.ORIGIN:
+            model.change(calibration=replace(model.document.calibration, origin=point))
+        elif press.dragged and (length := math.dist(self.viewport.to_frame(press.place), point)):
+            model.measured.emit(length)
+        else:
+            return
+        model.take(Tool.MARK)
+
+    def wheelEvent(self, event: QWheelEvent | None) -> None:
+        if not (event and (session := self.model.session)):
+            return
+        if event.modifiers() & _Key.ControlModifier or not (hover := session.hover):
+            self.zoom_by(1.25 ** (event.angleDelta().y() / _NOTCH), event.position())
+            return
+        self._wheeled += event.angleDelta().y()  # a touchpad sends a notch in many pieces
+        if steps := int(self._wheeled / _NOTCH):
+            self._wheeled = 0
+            session.point_at(hover.point, deeper=-steps)

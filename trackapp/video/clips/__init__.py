@@ -1,0 +1,1 @@
+"""Sources that can rewind: video files and folders of images."""

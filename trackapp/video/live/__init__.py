@@ -1,0 +1,1 @@
+"""Sources whose frames come once: cameras and streams."""

@@ -1,0 +1,1 @@
+"""Colour, from a decoder's planes to the picture that a player shows, and back."""
