@@ -6,7 +6,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -22,10 +21,17 @@ from .kernels import NUMBA_OPTIONS, Kernel
 from .sessions import BoundNetwork, cpu_session
 
 
+def fingerprint(kernel: Kernel) -> str:
+    """All that is compiled into a kernel: its source, and the constants and kernels that it names, from any file."""
+    named = (kernel.__globals__.get(name) for name in kernel.__code__.co_names if name != kernel.__name__)
+    parts = (fingerprint(v) if inspect.isfunction(v) else repr(v) for v in named if not inspect.ismodule(v))
+    return inspect.getsource(kernel) + ",".join(parts)
+
+
 @cache
 def _loop_over(kernel: Kernel) -> Callable[..., int]:
     # Numba's disk cache watches this file alone, but it also keys on what the loop closes over.
-    version = int(hashlib.sha256(Path(inspect.getfile(kernel)).read_bytes()).hexdigest()[:8], 16)
+    version = int(hashlib.sha256(fingerprint(kernel).encode()).hexdigest()[:8], 16)
 
     def loop(count: int, arguments: tuple[Any, ...]) -> int:
         for i in range(count):

@@ -7,6 +7,7 @@ and other kernels, but not `math`, `abs` or local arrays, and a variable keeps i
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import numba
 from numba.extending import register_jitable
 
 Array = Any  # NumPy's on the CPU, CuPy's on the GPU
@@ -28,6 +29,15 @@ def kernel(function: _Function) -> _Function:
     register_jitable(forceinline=True, **NUMBA_OPTIONS)(function)
     KERNELS.append(function)
     return function
+
+
+def on_host(function: _Function) -> _Function:
+    """Compile a loop that runs on the CPU under every back end, since it is too short and serial to gain from a GPU.
+
+    Numba's cache watches only the function's own file, so it may use no constant or function from another.
+    """
+    options = NUMBA_OPTIONS | {"_nrt": True}
+    return numba.njit(cache=True, nogil=True, **options)(function)  # type: ignore[no-any-return]
 
 
 @kernel

@@ -1,95 +1,213 @@
-"""Follows the boxes of any number of targets. They share network runs, and nothing else."""
+"""Follows the boxes of any number of targets, by one step that weighs each kind of evidence in turn."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from itertools import count, islice
-from typing import TypeVar
 
 from trackapp.canvas import Image
 from trackapp.compute.backend import Backend
-from trackapp.values import Box, Estimate, State
+from trackapp.values import Box, Doubt, Estimate, State
 
-from .alibi import Alibis
-from .looks import Looker, Memory, Sighting
+from .binning import Picture
+from .camera import Thumbnail
+from .difference import Difference
+from .distractors import Distractors
+from .exclusion import share_floor
+from .finding import Evidence, Finding
+from .identity import are_nested, assign, entangle, is_crossing, is_off_path, is_taken
+from .localiser import Sighting
+from .networks import Networks
+from .pose import centre_of
 from .search import Search
 from .settings import Settings
 from .target import Target
+from .view import Match
+from .weighing import WEAK_BLOB, conclusion, findings, is_at
 
 _FULL_SEARCHES = 2  # more lost targets than this share their effort, so that a cut does not stall the video
-_Item = TypeVar("_Item")
+_Frame = dict[Target, Evidence]
 
 
 class BoxTracker:
     def __init__(self, backend: Backend, settings: Settings) -> None:
-        self._backend, self._settings = backend, settings
-        self._memory = Memory(backend, settings, slots=1)
-        self._lookers: dict[tuple[int, int], Looker] = {}
+        self._settings, self._networks = settings, Networks(backend, settings)
+        self._distractors = Distractors(self._networks)
         self._searches: dict[Target, Search] = {}
         self._targets: list[Target] = []
-        self._alibis = Alibis()
 
     def add(self, image: Image, box: Box) -> Target:
         taken = {target.slot for target in self._targets}
-        slot = next(slot for slot in count() if slot not in taken)
-        if slot >= self._memory.slots:
-            self._memory, self._lookers = Memory(self._backend, self._settings, 4 * slot, self._memory), {}
-        target, looker = Target(slot, image, box, self._settings), self._looker(1)
-        looker.meet(image, slot, box)
-        target.calibrate(*looker.look(image, [target.next_look()]))
+        target = Target(next(slot for slot in count() if slot not in taken), Picture(image), box, self._settings)
+        self._networks.initialise(image, target.slot, box)
+        target.calibrate(self._networks.follow(image, [target.look_at(box, self._settings.nearness)])[0][0])
+        self._nest(target)
         self._targets.append(target)
         return target
 
     def remove(self, target: Target) -> None:
         self._targets.remove(target)
-        self._alibis.forget(target)
+        self._distractors.forget(target)
         self._searches.pop(target, None)
+        for other in target.nested:
+            other.nested.discard(target)
 
     def resume(self, image: Image, target: Target, estimate: Estimate) -> None:
         self._searches.pop(target, None)
-        target.resume(estimate)
+        target.resume(Picture(image), estimate)
         if estimate.state is State.TRACKED:
-            self._looker(1).revisit(image, target.slot, estimate.box)
+            self._networks.revisit(image, target.slot, estimate.box)
+            self._nest(target)
 
     def update(self, image: Image, targets: Sequence[Target]) -> None:
-        def follow(looker: Looker, batch: Sequence[Target]) -> list[Sighting]:
-            sightings = looker.look(image, [target.next_look() for target in batch])
-            looker.learn([target.observe(image, sighting) for target, sighting in zip(batch, sightings, strict=True)])
-            return sightings
+        picture = Picture(image)
+        frame = self._predict(picture, targets)
+        self._outline(picture, frame)
+        self._register(picture, frame)
+        self._localise(picture, frame)
+        self._detect_motion(picture, frame)
+        chosen = assign({target: findings(picture, target, evidence) for target, evidence in frame.items()})
+        self._settle(picture, frame, chosen)
+        self._distractors.watch(picture, targets)
+        self._search(picture, targets)
 
-        self._in_batches(targets, follow)
-        self._alibis.watch(image, targets)
+    def _nest(self, target: Target) -> None:
+        for other in self._targets:
+            if other is not target and other.state is State.TRACKED and are_nested(target.box, other.box):
+                target.nested.add(other)
+                other.nested.add(target)
+
+    def _predict(self, picture: Picture, targets: Sequence[Target]) -> _Frame:
+        """The targets that may have moved: not those cut off, nor those around which no pixel has changed."""
+        thumbnail, frame = Thumbnail(picture), {}
+        moves = {earlier: thumbnail.move_from(earlier) for earlier in {target.thumbnail for target in targets}}
+        for target in targets:
+            move, target.thumbnail = moves[target.thumbnail], thumbnail
+            target.after_cut = move.is_cut
+            if move.is_cut:
+                target.cut_off()
+                self._searches.pop(target, None)
+            elif not target.recognition.has_place:
+                target.recognition.miss()
+            elif target.is_sought or not (move.is_still and target.surroundings.are_unchanged(picture)):
+                target.path.begin(move.shift)
+                frame[target] = Evidence(move.shift)
+        return frame
+
+    def _outline(self, picture: Picture, frame: _Frame) -> None:
+        expected = {t: (t.silhouette, t.path.predicted) for t in frame if t.silhouette and not t.is_sought}
+        for target, outline in share_floor(picture, expected).items():
+            frame[target].outline = outline
+
+    def _register(self, picture: Picture, frame: _Frame) -> None:
+        for target, evidence in frame.items():
+            registration, outline, predicted = target.registration, evidence.outline, target.path.predicted
+            if outline and outline.is_clean:
+                if outline.is_alone and registration.is_due:
+                    evidence.fix = registration.align(picture, outline.pose)
+            elif registration.is_holding:
+                evidence.fix = registration.align(picture, predicted)
+                if registration.is_jolted(fix := evidence.fix) and (registration.is_rigid or target.path.steps < 3):
+                    least = fix.match.correlation if fix else 0
+                    evidence.fix = registration.search(picture, predicted, least, partial(self._may_be, target)) or fix
+
+    def _localise(self, picture: Picture, frame: _Frame) -> None:
+        """The networks rest while the pixels are conclusive, but look now and then, to keep learning."""
+        looks = {}
+        for target, evidence in frame.items():
+            target.rested_for += 1
+            evidence.conclusion = conclusion(target, evidence)
+            if not evidence.conclusion:
+                looks[target] = target.look_at(target.path.expected.box, self._settings.nearness)
+            elif target.rested_for > self._settings.longest_rest:
+                looks[target] = target.look_at(evidence.conclusion.pose.box, self._settings.nearness)
+        for target, sightings in zip(looks, self._networks.follow(picture.image, list(looks.values())), strict=True):
+            frame[target].sightings, target.rested_for = sightings, 0
+
+    def _detect_motion(self, picture: Picture, frame: _Frame) -> None:
+        """For a target that is fast, has only begun, or is not clearly where it was expected."""
+        looks = {}
+        for target, evidence in frame.items():
+            path = target.path
+            if evidence.conclusion or target.is_pattern or path.missed > self._settings.longest_flight:
+                continue
+            best = evidence.sightings[0]
+            if path.steps and not path.is_fast and target.recognition.is_sure(picture.image, best) and best.box.overlap(target.box) > 0.3:
+                continue
+            evidence.difference = Difference(target.surroundings, picture, evidence.camera)
+            scatter = (1 + 0.3 * abs(path.velocity) / target.box.side + path.missed if path.steps else 5) * target.box.side
+            evidence.blob = blob = evidence.difference.blob(path.predicted.centre, scatter)
+            if blob.strength > WEAK_BLOB and blob.rival < 0.9 and not is_at(blob.centre, best.box, 0.8):
+                looks[target] = target.look_at(target.pose.at(blob.centre).box, nearness=1)
+        for target, sightings in zip(looks, self._networks.probe(picture.image, list(looks.values())), strict=True):
+            frame[target].at_blob = sightings[0]
+
+    def _settle(self, picture: Picture, frame: _Frame, chosen: dict[Target, Finding | None]) -> None:
+        crossing = {t: is_crossing(t, (f.pose if f else t.path.predicted).box, self._targets) for t, f in chosen.items()}
+        samples, returned = {}, []
+        for target, finding in chosen.items():
+            if finding:
+                if target.entangled and is_off_path(target, finding.pose.box):
+                    returned.append((target, set(target.entangled)))
+                samples[target.slot] = target.accept(picture, finding, crossing[target])
+            else:
+                score = max((sighting.score for sighting in frame[target].sightings), default=0)
+                samples[target.slot] = target.miss(picture, score, crossing[target])
+        self._networks.learn(samples)
+        entangle(list(frame))
+        for target, entangled in returned:
+            self._check_confusion(picture, target, entangled)
+
+    def _check_confusion(self, picture: Picture, target: Target, entangled: set[Target]) -> None:
+        """It has come back away from its path. If another could as well have come out there, neither is known."""
+        for other, _ in self._look_alikes(picture, target.box, [other for other in self._targets if other in entangled]):
+            target.is_confused = other.is_confused = True
+
+    def _may_be(self, target: Target, match: Match) -> bool:
+        return self._is_free(target, match.pose.box) and not self._distractors.include_match(target, match)
+
+    def _search(self, picture: Picture, targets: Sequence[Target]) -> None:
+        sought = [target for target in targets if target.is_sought]
         for target in targets:
             if not target.is_sought:
                 self._searches.pop(target, None)
-            elif target not in self._searches:
-                self._searches[target] = Search(target, self._settings)
-        if lost := [target for target in targets if target in self._searches]:
-            self._search(image, lost)
-
-    def _search(self, image: Image, lost: Sequence[Target]) -> None:
-        plans = {target: self._searches[target].next_looks(min(_FULL_SEARCHES / len(lost), 1)) for target in lost}
+        plans = {}
+        for target in sought:
+            search = self._searches[target] = self._searches.get(target) or Search(target)
+            matches = search.scan(picture, partial(self._is_free, target))
+            if match := next(filter(partial(self._may_be, target), matches), None):
+                target.recognition.confirm()
+                self._restart(picture, target, Finding(match.pose, match.correlation, 1, Doubt.NONE, is_proof=True))
+                target.registration.wake()
+            elif not target.is_pattern:
+                plans[target] = search.next_looks(min(_FULL_SEARCHES / len(sought), 1))
         every = [look for looks in plans.values() for look in looks]
-        sightings = iter(self._in_batches(every, lambda looker, looks: looker.look(image, looks)))
+        sightings = iter(self._networks.probe(picture.image, every))
         for target, looks in plans.items():
-            found = self._searches[target].observe(image, list(islice(sightings, len(looks))))
-            if found and not self._alibis.rules_out(self._looker(1), target, image, found):
-                target.adopt(image, found)
-                del self._searches[target]
+            is_free = partial(self._is_free, target)
+            best = [next((s for s in peaks if is_free(s.box)), peaks[0]) for peaks in islice(sightings, len(looks))]
+            found = self._searches[target].observe(picture, best, is_free) if target in self._searches else None
+            if found and not self._distractors.include_sighting(target, picture, found):
+                owner, found = self._nearest_claimant(picture, target, found)
+                owner.recognition.adopt(picture.image, found)
+                self._restart(picture, owner, Finding(owner.drawn_to(owner.pose, found, frames=99), found.score, 1, Doubt.IDENTITY))
 
-    def _in_batches(
-        self, items: Sequence[_Item], work: Callable[[Looker, Sequence[_Item]], list[Sighting]]
-    ) -> list[Sighting]:
-        lanes, size = max(min(self._backend.lanes, len(items)), 1), self._backend.batch
-        sightings: list[list[Sighting]] = [[] for _ in range(lanes)]
+    def _nearest_claimant(self, picture: Picture, finder: Target, found: Sighting) -> tuple[Target, Sighting]:
+        """Of the lost targets that look like a find, the one whose path leads nearest to it."""
+        claims = [(finder, found), *self._look_alikes(picture, found.box, [t for t in self._searches if t in finder.entangled and not t.state.has_box])]
+        return min(claims, key=lambda claim: abs(claim[0].path.predicted.centre - centre_of(found.box)))
 
-        def run(lane: int) -> None:
-            share = items[lane * len(items) // lanes : (lane + 1) * len(items) // lanes]
-            for batch in (share[start : start + size] for start in range(0, len(share), size)):
-                sightings[lane] += work(self._looker(len(batch), lane), batch)
+    def _look_alikes(self, picture: Picture, box: Box, targets: list[Target]) -> list[tuple[Target, Sighting]]:
+        """Those that would take what lies in a box for themselves."""
+        seen = self._networks.probe(picture.image, [target.look_at(box, nearness=1) for target in targets])
+        near = [(t, s) for t, peaks in zip(targets, seen, strict=True) for s in peaks if s.box.overlap(box) > 0.5]
+        return [(t, s) for t, s in near if t.recognition.likeness(picture.image, s) >= self._settings.confused_above]
 
-        self._backend.side_by_side(run, lanes)
-        return [sighting for lane in sightings for sighting in lane]
+    def _restart(self, picture: Picture, target: Target, finding: Finding) -> None:
+        has_strayed = is_off_path(target, finding.pose.box)
+        target.restart(picture, finding)
+        del self._searches[target]
+        if has_strayed:
+            self._check_confusion(picture, target, target.entangled)
 
-    def _looker(self, looks: int, lane: int = 0) -> Looker:
-        if (looks, lane) not in self._lookers:
-            self._lookers[looks, lane] = Looker(self._backend.for_lane(), self._settings, self._memory, looks)
-        return self._lookers[looks, lane]
+    def _is_free(self, target: Target, box: Box) -> bool:
+        return not is_taken(target, box, self._targets)

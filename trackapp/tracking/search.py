@@ -1,65 +1,112 @@
-"""The search for a lost target: a sweep of the whole frame, a few crops at a time."""
+"""The search for a lost target. Its colours pick out places in the whole frame, and a few of them get a closer look."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import cycle, islice
+from itertools import count
 
 import numpy as np
 
-from trackapp.canvas import Image
 from trackapp.values import Box, State
 
+from .binning import Picture
 from .layout import TARGET_SIDE
-from .looks import Look, Sighting, crop_scale
-from .settings import Settings
+from .localiser import Look, Sighting, crop_scale
+from .pose import box_at, centre_of
+from .sketch import Sketch
 from .target import Target
+from .view import Match
 
-_ZOOMS = (1.3, 0.9)  # the size that each sweep expects, against the size last seen
-_WORTH_A_LOOK = 0.45  # of the usual score; a sweep sees the target off centre, and at the wrong size
+_ZOOMS = (1.0, 1.3, 0.77)  # the size that each pass expects, against the size last seen
+_COARSE, _TILE = 6, 160  # cells across a box, and across the part of the frame that is sketched in one go
+_PLACES = 8  # from each tile
+_WORTH_A_LOOK = 0.45  # of the usual score; a first look sees the target off centre, and at the wrong size
 _LARGEST_CHANGE = 2.2  # of size while out of sight
 _TRIES = 2
-_URGENT_FRAMES, _LATE_EFFORT = 45, 0.25
+_URGENT_FRAMES, _LATE_EFFORT = 45, 0.5
+_NEARNESS = 0.6  # of a look at a sketched place
+_RECHECK = 12  # frames after which a place may be looked at again
 
 
-def sweep(around: Box, frame_size: tuple[int, int], crop_size: int) -> Iterator[Box]:
-    """Expected boxes of the size of `around`, whose crops together cover the frame, nearest first."""
-    axes = []
-    for length, scale in zip(frame_size, crop_scale(around), strict=True):
-        count = math.ceil(length / ((crop_size - 0.7 * TARGET_SIDE) * scale))
-        axes.append((np.arange(count) + 0.5) * length / count)
-    centres = np.dstack(np.meshgrid(*axes)).reshape(-1, 2)
-    for index in np.argsort(np.hypot(*(centres - around.centre).T), kind="stable"):
-        yield Box.around(centres[index, 0], centres[index, 1], around.w, around.h)
+def tiles(around: Box, frame_size: tuple[int, int], sides: tuple[float, float]) -> Iterator[Box]:
+    """Boxes of at most those sides that together cover the frame, nearest first."""
+    counts = [math.ceil(length / side) for length, side in zip(frame_size, sides, strict=True)]
+    w, h = (length / parts for length, parts in zip(frame_size, counts, strict=True))
+    centres = ((np.arange(counts[0]) + 0.5) * w + 1j * h * (np.arange(counts[1])[:, None] + 0.5)).ravel()
+    for index in np.argsort(np.abs(centres - centre_of(around)), kind="stable"):
+        yield box_at(centres[index], w, h)
 
 
 class Search:
-    def __init__(self, target: Target, settings: Settings) -> None:
-        self._target, self._settings = target, settings
-        sizes = (target.trusted_box.grown(zoom) for zoom in cycle(_ZOOMS))
-        self._places = (place for size in sizes for place in sweep(size, target.frame_size, settings.crop_size))
+    def __init__(self, target: Target) -> None:
+        self._target, self._settings = target, target.settings
+        self._tiles, self._sweep = self._sketched_tiles(), self._swept_boxes()
+        self._places: list[tuple[float, Box]] = []  # worth a look, best first
+        self._checked: list[tuple[int, Box]] = []  # and when
         self._candidate: Box | None = None
-        self._confirmed, self._tries, self._frames = False, 0, 0
+        self._confirmed, self._tries, self._frames, self._age = False, 0, 0, 0
+
+    def _sketched_tiles(self) -> Iterator[tuple[Sketch, Box, Box]]:
+        known = self._target.trusted_box
+        for turn in count():
+            zoom = _ZOOMS[turn % len(_ZOOMS)]
+            sketch = Sketch(self._target.registration.trusted, _COARSE, zoom)
+            for tile in tiles(known, self._target.frame_size, (_TILE * sketch.step,) * 2):
+                yield sketch, Box.around(*tile.centre, tile.w + known.w, tile.h + known.h), known.grown(zoom)
+
+    def _swept_boxes(self) -> Iterator[Box]:
+        """Boxes whose crops cover the frame, for a target whose colours have changed."""
+        for turn in count():
+            known = self._target.trusted_box.grown((1.3, 0.9)[turn % 2])
+            across, down = ((self._settings.crop_size - 0.7 * TARGET_SIDE) * scale for scale in crop_scale(known))
+            yield from (Box.around(*tile.centre, known.w, known.h) for tile in tiles(known, self._target.frame_size, (across, down)))
+
+    def scan(self, picture: Picture, is_free: Callable[[Box], bool]) -> Iterator[Match]:
+        """Sketch the next tile, and give the places in it where the target's very pixels are."""
+        sketch, tile, size = next(self._tiles)
+        places = [(like, box_at(centre, size.w, size.h)) for like, centre in sketch.places(picture, tile, _PLACES)]
+        places = [(like, box) for like, box in places if is_free(box)]
+        self._places = sorted(places + [(0.9 * like, box) for like, box in self._places], reverse=True)[: 2 * _PLACES]
+        for like, box in places[:3]:
+            # A suspect would only match the view that was taken of it.
+            is_suspect = self._target.recognition.is_suspect and box.overlap(self._target.box) > 0
+            if like > 0.5 and not is_suspect and (match := self._target.registration.recognise(picture, box)):
+                yield match
 
     def next_looks(self, share: float) -> list[Look]:
-        """A closer look at the candidate, if there is one, and the next crops of the sweep.
+        """A closer look at the candidate, if there is one, and looks at the next places.
 
         `share` is this target's part of a frame's effort. A target that has long been gone, or may be back, gets less.
         """
-        self._frames = self._frames + 1 if self._target.state is State.LOST else 0
+        target = self._target
+        self._frames, self._age = self._frames + 1 if target.state is State.LOST else 0, self._age + 1
         effort = share * self._settings.search_looks * (1 if 0 < self._frames <= _URGENT_FRAMES else _LATE_EFFORT)
-        looks = [self._target.look_at(self._candidate, self._settings.nearness)] if self._candidate else []
-        places = islice(self._places, max(round(effort) - len(looks), 1))
-        return looks + [self._target.look_at(place, 0) for place in places]
+        looks = [target.look_at(self._candidate, self._settings.nearness)] if self._candidate else []
+        self._checked = [(age, box) for age, box in self._checked if self._age - age < _RECHECK]
+        wanted = max(int(effort), len(looks) + 1)
+        while len(looks) < wanted:
+            sweeps = len(looks) == wanted - 1 and (wanted > 2 or self._age % 2)
+            place = None if sweeps else self._next_place()
+            looks.append(target.look_at(place, _NEARNESS) if place else target.look_at(next(self._sweep), 0))
+        return looks
 
-    def observe(self, image: Image, sightings: list[Sighting]) -> Sighting | None:
-        """The target, once a candidate has convinced in two frames running."""
-        likeness, held = partial(self._target.likeness, image), sightings[0] if self._candidate else None
-        if held and self._confirmed and self._is_sized(held.box) and self._target.convinces(image, held):
+    def _next_place(self) -> Box | None:
+        while self._places:
+            box = self._places.pop(0)[1]
+            if all(box.overlap(checked) < 0.3 for _, checked in self._checked):
+                self._checked.append((self._age, box))
+                return box
+        return None
+
+    def observe(self, picture: Picture, sightings: list[Sighting], is_free: Callable[[Box], bool]) -> Sighting | None:
+        """The target, once a candidate's score and colours have matched in two frames running."""
+        image, recognition = picture.image, self._target.recognition
+        likeness, held = partial(recognition.likeness, image), sightings[0] if self._candidate else None
+        if held and self._confirmed and self._is_sized(held.box) and is_free(held.box) and recognition.convinces(image, held):
             self._candidate, self._confirmed = None, False
             return held
         # A closer look improves a candidate's box, so it may have a few before it must make way.
-        others = sightings[held is not None and self._tries >= _TRIES :]
+        others = [sighting for sighting in sightings[held is not None and self._tries >= _TRIES :] if is_free(sighting.box)]
         if self._target.state is not State.LOST:
             others = [sighting for sighting in others if sighting.box.overlap(self._target.box) < 0.2]
         if (best := max(others, key=likeness, default=None)) is None:
@@ -67,7 +114,7 @@ class Search:
             return None
         self._tries = self._tries + 1 if best is held else 0
         self._candidate = self._plausible(best.box) if likeness(best) >= _WORTH_A_LOOK else None
-        self._confirmed = self._target.convinces(image, best)
+        self._confirmed = recognition.convinces(image, best)
         return None
 
     def _is_sized(self, box: Box) -> bool:

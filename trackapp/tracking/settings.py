@@ -14,8 +14,23 @@ class Settings:
     aspect_rate: float = 0.3  # and likewise changes of shape
     calibration: float = 0.8  # higher keeps closer to how tightly the user drew the first box
 
+    inertia: float = 0.3  # of a box's side; higher needs longer steps to come true before it expects more
+    reach: float = 5.5  # in box sides; higher catches faster things, and takes longer
+    longest_flight: int = 6  # frames for which a target that is not seen is sought by its motion
+
+    # Correlations with a kept view. Higher hands over to the networks sooner.
+    firm_above: float = 0.97  # with the first view, to need no other evidence
+    anchored_above: float = 0.92  # with the first view, to give the box if the networks do not object
+    hand_over: float = 0.03  # the fall below that over which the networks take over the box
+    resting_above: float = 0.99  # with the recent view, to need no other evidence
+    rigid_above: float = 0.92  # with the recent view, to steady the networks' box
+    turning_above: float = 0.6  # the share of the recent view that must fit, to count its turn
+    covered_above: float = 0.5  # the share of the first view that must fit while something covers the rest
+    least_pull: float = 0.3  # higher lets the networks undo the recent view's drift sooner, with more jitter
+    longest_rest: int = 7  # frames; higher is faster, and teaches the networks less while the pixels lead
+
     filter_step: float = 0.19  # higher learns more from each frame
-    doubtful_lesson: float = 0.3  # of that step; higher learns more while uncertain, from change and from occluders
+    doubtful_sample: float = 0.3  # of that step; higher learns more while uncertain, from change and from occluders
     forgetting: float = 0.01  # higher returns sooner to the first frame's filter
     template_rate: float = 0.02  # higher makes the recent template more recent
     loyalty: float = 0.42  # higher compares more with the first frame's template, and less with the recent one
@@ -26,11 +41,13 @@ class Settings:
     leap_above: float = 0.76  # to stay found, if it has leapt
     return_above: float = 0.7  # to come back where it vanished
     tracked_above: float = 0.8  # of its usual score: to count as tracked, not uncertain
+    parked_above: float = 0.75  # with its colours: to be believed if it comes to rest while in doubt
     adopt_above: float = 0.76  # to come back elsewhere
+    confused_above: float = 0.76  # for it to be taken for another target's look-alike
     wariness: float = 0.22  # added to that just after a loss, when a look-alike nearby is the likelier find
     probation: int = 60  # frames for which the search goes on after a weak find, and nothing is learned from it
     proven_above: float = 1.0  # of its usual score: to end that early
     challenge_above: float = 1.1  # of the weak find's likeness: for another to take its place
     relenting: float = 0.004  # higher lowers the usual score faster while it is lost, since its looks may change
 
-    search_looks: int = 8  # crops a frame for a target that was lost lately; higher finds it sooner, and takes longer
+    search_looks: int = 3  # crops a frame for a target that was lost lately; higher finds it sooner, and takes longer

@@ -1,130 +1,188 @@
-"""One target's place, size and state, and how a sighting changes them."""
+"""One target's pose and state, and what each kind of evidence remembers of it."""
 
 import math
 
-from trackapp.canvas import Image
 from trackapp.values import Box, Doubt, Estimate, State
 
-from .looks import Lesson, Look, Sighting, crop_aspect
-from .palette import Palette
+from .binning import Picture
+from .camera import Thumbnail
+from .difference import Surroundings
+from .finding import Finding
+from .localiser import Look, Sighting, TrainingSample, crop_aspect
+from .path import Path
+from .pose import Pose, box_at, centre_of
+from .recognition import Recognition
+from .registration import Fix, Registration
 from .settings import Settings
+from .silhouette import Silhouette
 
 SMALLEST_SIDE = 3.0
-_LEAP = 0.3  # a box that overlaps the last one less than this has leapt
-_LEAST_USUAL, _TYPICAL_SCORE, _MOST_USUAL = 0.54, 0.62, 0.7
-_LATEST_RATE, _HELD_RATE, _USUAL_RATE = 0.5, 0.3, 0.05
-_WARY_FRAMES = 9
 _LARGEST_BIAS = 0.2
+_OBJECT = 0.62  # how well the networks must find the user's box in its own frame, to know it for an object
+_BALL_SPREAD, _BALL_ASPECT = 85.0**2, 1.7
+_FLOOR_EVERY = 16  # frames between looks for a plain floor
 
 
 class Target:
-    def __init__(self, slot: int, image: Image, box: Box, settings: Settings) -> None:
-        self.slot, self.box, self._settings, self._palette = slot, box, settings, Palette(image, box)
-        self.frame_size = image.shape[1], image.shape[0]
-        self.score, self.state = 1.0, State.TRACKED
-        self.trusted_box = box  # where it last was beyond doubt
+    def __init__(self, slot: int, picture: Picture, box: Box, settings: Settings) -> None:
+        self.slot, self.settings, self.frame_size = slot, settings, (picture.width, picture.height)
+        self.pose, self.score, self.doubt, self.after_cut = Pose.of(box), 1.0, Doubt.NONE, False
+        self.nested: set[Target] = set()  # those that were marked inside it, or around it
+        self.entangled: set[Target] = set()  # those that were in doubt while it was hidden near them
+        self.is_confused = False  # whether it may have changed places with a look-alike, which nothing can undo
+        self.is_led_by_outline = False
+        self.rested_for = 0  # frames since the networks looked
+        self.doubted_for = 0  # frames since it was last sure
+        self.thumbnail = Thumbnail(picture)  # of the last frame that it was given
+        self.path = Path(self.pose, settings)
+        self.recognition = Recognition(picture.image, box, settings)
+        self.surroundings = Surroundings(picture, box, settings.reach)
+        self.silhouette = Silhouette.within(picture, self.pose)
+        self.registration = Registration(picture, self.pose, settings, self.silhouette.outline if self.silhouette else None)
         self._first_aspect = self._recent_aspect = crop_aspect(box)
         self._smallest = min(box.w, SMALLEST_SIDE), min(box.h, SMALLEST_SIDE)
-        self._velocity, self._bias = (0.0, 0.0), [0.0] * 4
-        self._lost_for = self._probation = 0
-        self._held = 0.0  # the likeness of a find that is on probation
-        self._usual = self._latest = _TYPICAL_SCORE  # its score over the last second or so, and the last few frames
+        self._bias, self._is_object = [0.0] * 4, True
+
+    @property
+    def box(self) -> Box:
+        return self.pose.box
+
+    @property
+    def trusted_box(self) -> Box:
+        """Where it last was beyond doubt."""
+        return self.registration.trusted.pose.box
+
+    @property
+    def state(self) -> State:
+        if self.recognition.lost_for:
+            return State.LOST
+        return State.TRACKED if self.doubt is Doubt.NONE else State.UNCERTAIN
 
     @property
     def estimate(self) -> Estimate:
-        doubt = Doubt.IDENTITY if self.is_sought else Doubt.NONE if self.state is State.TRACKED else Doubt.PLACE
-        return Estimate(self.box, self.score, self.state, doubt=doubt)
+        box, angle, size = self.pose
+        state, doubt = (State.UNCERTAIN, Doubt.IDENTITY) if self.is_confused and self.state.has_box else (self.state, self.doubt)
+        return Estimate(box, self.score, state, None, angle, size if angle else None, doubt, self.after_cut)
 
     @property
     def is_sought(self) -> bool:
-        return self.state is State.LOST or self._probation > 0
+        return self.state is State.LOST or self.recognition.probation > 0
+
+    @property
+    def is_pattern(self) -> bool:
+        """Whether only its pixels tell it from its neighbours, as with a line of text."""
+        return self.registration.is_rigid and not self._is_object
+
+    @property
+    def is_ball_like(self) -> bool:
+        """Whether its mean colour and its size describe it well."""
+        return self.surroundings.spread < _BALL_SPREAD and 1 / _BALL_ASPECT < self.box.w / self.box.h < _BALL_ASPECT
+
+    def is_rival_of(self, other: "Target") -> bool:
+        return other is not self and other not in self.nested
 
     def look_at(self, expected: Box, nearness: float) -> Look:
-        aspect = self._recent_aspect + self._settings.loyalty * (self._first_aspect - self._recent_aspect)
+        aspect = self._recent_aspect + self.settings.loyalty * (self._first_aspect - self._recent_aspect)
         return Look(self.slot, expected, aspect, nearness)
-
-    def next_look(self) -> Look:
-        (dx, dy), momentum = self._velocity, self._settings.momentum
-        return self.look_at(self.box.shifted(momentum * dx, momentum * dy), self._settings.nearness)
 
     def calibrate(self, sighting: Sighting) -> None:
         """Learn how the user's box differs from the one that the head draws in the same frame."""
         given, seen = self.box, sighting.box
+        self._is_object = sighting.score * math.sqrt(given.overlap(seen)) > _OBJECT
         shift = (given.centre[0] - seen.centre[0]) / seen.w, (given.centre[1] - seen.centre[1]) / seen.h
-        slack = (self._settings.calibration * math.log(ratio) for ratio in (given.w / seen.w, given.h / seen.h))
+        slack = (self.settings.calibration * math.log(ratio) for ratio in (given.w / seen.w, given.h / seen.h))
         self._bias = [min(max(error, -_LARGEST_BIAS), _LARGEST_BIAS) for error in (*shift, *slack)]
 
-    def likeness(self, image: Image, sighting: Sighting) -> float:
-        """A candidate's score and colours, against what is usual for this target."""
-        expected = min(max(self._usual, _LEAST_USUAL), _MOST_USUAL)
-        return sighting.score * self._palette.support(image, sighting.box) / expected
-
-    def convinces(self, image: Image, sighting: Sighting, extra: float = 0) -> bool:
-        """Whether a candidate, away from where the target vanished, is good enough to be it."""
-        if self.state is not State.LOST:
-            needed = max(self._settings.challenge_above * self._held, self._settings.adopt_above)
-            return self.likeness(image, sighting) >= needed
-        wariness = self._settings.wariness * math.exp(-self._lost_for / _WARY_FRAMES)
-        return self.likeness(image, sighting) >= self._settings.adopt_above + wariness + extra
-
-    def _believes(self, image: Image, sighting: Sighting) -> bool:
-        """A target that turns or fades loses score slowly. One that is covered, or swapped, loses it at once."""
-        settings, leaps = self._settings, sighting.box.overlap(self.box) < _LEAP
-        if self.state is State.LOST:
-            if leaps:
-                return self.convinces(image, sighting, extra=0.05)  # since it goes unconfirmed
-            support = min(self._palette.support(image, sighting.box), 1)
-            return sighting.score * support >= settings.return_above * max(self._latest, _LEAST_USUAL)
-        steady = sighting.score >= self._latest * (settings.leap_above if leaps else settings.stay_above)
-        return steady and (sighting.score + self._latest) / 2 >= settings.lost_below
-
-    def observe(self, image: Image, sighting: Sighting) -> Lesson:
-        settings, self.score = self._settings, sighting.score
-        if not self._believes(image, sighting):
-            self.state, self._velocity = State.LOST, (0.0, 0.0)
-            self._lost_for += 1
-            self._usual *= 1 - settings.relenting
-            return Lesson(self.box, 0)
-
-        self._lost_for = 0
-        before, trust = self.box.centre, min(2 * self.score, 1)
-        self._move(sighting.box, trust * settings.size_rate, trust * settings.aspect_rate)
-        moved = zip(self._velocity, before, self.box.centre, strict=True)
-        dx, dy = (0.7 * old + 0.3 * (now - then) for old, then, now in moved)
-        self._velocity = dx, dy
-        self._latest += _LATEST_RATE * (self.score - self._latest)
-        if self._probation:
-            self._held += _HELD_RATE * (self.likeness(image, sighting) - self._held)
-            self._probation = 0 if self._held >= settings.proven_above else self._probation - 1
-            self.state = State.UNCERTAIN
-            return Lesson(self.box, 0)
-        sure = self.score >= settings.tracked_above * max(self._usual, _LEAST_USUAL)
-        self.state = State.TRACKED if sure else State.UNCERTAIN
-        if sure:
-            self.trusted_box = self.box
-            self._palette.learn(image, self.box)
-        self._usual += _USUAL_RATE * (self.score - self._usual)
-        self._recent_aspect += settings.template_rate * (crop_aspect(self.box) - self._recent_aspect)
-        return Lesson(self.box, 1 if sure else settings.doubtful_lesson)
-
-    def resume(self, estimate: Estimate) -> None:
-        self._probation = 0
-        self.score, self.state = estimate.score, State.UNCERTAIN if estimate.state.has_box else State.LOST
-        if estimate.state.has_box:
-            self.box = self.trusted_box = estimate.box
-            self._latest = min(estimate.score, _LEAST_USUAL)  # what was learned on the way there is not known
-
-    def adopt(self, image: Image, sighting: Sighting) -> None:
-        """Go on from a sighting that the search has confirmed."""
-        self._move(sighting.box, 1, 1)
-        self._held, self._probation = self.likeness(image, sighting), self._settings.probation
-        self.score, self._latest, self.state = sighting.score, sighting.score, State.UNCERTAIN
-
-    def _move(self, seen: Box, size_rate: float, aspect_rate: float) -> None:
-        """The centre stays in the frame, and the size between a few pixels and the frame's."""
-        (width, height), (x, y), (dx, dy, wider, taller) = self.frame_size, seen.centre, self._bias
-        across, down = math.log(seen.w / self.box.w) + wider, math.log(seen.h / self.box.h) + taller
+    def drawn_to(self, pose: Pose, sighting: Sighting, pull: float = 1, frames: int = 1) -> Pose:
+        """A pose, moved that share of the way to the networks' box. Its size goes as far as it would in `frames`."""
+        seen, (dx, dy, wider, taller), trust = sighting.box, self._bias, min(2 * sighting.score, 1)
+        rates = self.settings.size_rate, self.settings.aspect_rate
+        size_rate, aspect_rate = (1 - (1 - trust * rate) ** frames for rate in rates)
+        across, down = math.log(seen.w / pose.box.w) + wider, math.log(seen.h / pose.box.h) + taller
         growth, stretch = size_rate * (across + down) / 2, aspect_rate * (across - down) / 2
-        w = min(max(self.box.w * math.exp(growth + stretch), self._smallest[0]), width)
-        h = min(max(self.box.h * math.exp(growth - stretch), self._smallest[1]), height)
-        self.box = Box.around(min(max(x + dx * seen.w, 0), width), min(max(y + dy * seen.h, 0), height), w, h)
+        centre = pose.centre + pull * (centre_of(seen) + complex(dx * seen.w, dy * seen.h) - pose.centre)
+        return pose.bounded_by(box_at(centre, pose.box.w * math.exp(growth + stretch), pose.box.h * math.exp(growth - stretch)))
+
+    def has_changed(self, fix: Fix) -> bool:
+        """Whether it has moved or changed its looks since the recent view was taken."""
+        return fix.match.correlation < 0.998 or fix.match.pose.box.overlap(self.registration.recent.pose.box) < 0.95
+
+    def accept(self, picture: Picture, finding: Finding, is_crossing: bool) -> TrainingSample:
+        """Go to a finding, and say what the networks should learn from it."""
+        recognition, sighting = self.recognition, finding.sighting
+        if finding.is_proof:
+            recognition.confirm()
+        elif sighting and self.doubted_for and self.path.is_parked and recognition.is_unlike(picture.image, sighting):
+            recognition.suspect(picture.image, sighting)
+        on_probation = recognition.probation > 0
+        recognition.lost_for = 0
+        if sighting:
+            recognition.note(picture.image, sighting)
+        self.pose, self.score, self.is_led_by_outline = self._bounded(finding.pose), finding.score, finding.is_outline
+        self.doubt = Doubt.IDENTITY if on_probation else finding.doubt
+        self.path.advance(self.pose, is_steady=not is_crossing)
+        self._remember(picture, finding)
+        if self.doubt is Doubt.IDENTITY or not (sighting or finding.is_proof):
+            return TrainingSample(self.box, 0)
+        self._recent_aspect += self.settings.template_rate * (crop_aspect(self.box) - self._recent_aspect)
+        return TrainingSample(self.box, 1 if self.doubt is Doubt.NONE and not is_crossing else self.settings.doubtful_sample)
+
+    def miss(self, picture: Picture, score: float, is_hidden: bool) -> TrainingSample:
+        self.score, self.doubt = score, Doubt.IDENTITY
+        self.doubted_for += 1
+        self.recognition.miss()
+        self.registration.lose()
+        self.path.coast(is_hidden)
+        if self.path.missed <= self.settings.longest_flight:
+            reach = self.settings.reach + self.path.missed * (1 + min(abs(self.path.velocity) / self.box.side, 3))
+            self.surroundings.keep(picture, self.pose.at(self.path.place).box, self.pose.centre, reach)
+        return TrainingSample(self.box, 0)
+
+    def cut_off(self) -> None:
+        """After a cut it is lost, and where it was counts for nothing."""
+        self.pose, self.score, self.doubt = self.registration.trusted.pose, 0.0, Doubt.IDENTITY
+        self.path = Path(self.pose, self.settings)
+        self.recognition.lost_for, self.recognition.has_place, self.recognition.probation = 1, False, 0
+        self.registration.lose()
+
+    def restart(self, picture: Picture, finding: Finding) -> None:
+        """Go on from a place that its path did not lead to."""
+        self.pose, self.score, self.doubt = self._bounded(finding.pose), finding.score, finding.doubt
+        self.path = Path(self.pose, self.settings)
+        self._remember(picture, finding)
+
+    def resume(self, picture: Picture, estimate: Estimate) -> None:
+        self.thumbnail, self.is_confused = Thumbnail(picture), False
+        self.recognition.resume(estimate.score if estimate.state.has_box else None)
+        if estimate.state.has_box:
+            pose = Pose(estimate.box, estimate.angle, estimate.size or (estimate.box.w, estimate.box.h))
+            doubt = Doubt.NONE if estimate.state is State.TRACKED else Doubt.PLACE
+            self.restart(picture, Finding(pose, estimate.score, 1, doubt))
+            self.registration.wake()
+        else:
+            self.miss(picture, estimate.score, False)
+
+    def _remember(self, picture: Picture, finding: Finding) -> None:
+        is_sure = self.doubt is Doubt.NONE
+        self.doubted_for = 0 if is_sure else self.doubted_for + 1
+        self.registration.settle(picture, self.pose, finding.fix, is_sure, finding.is_proof and (self.is_pattern or not finding.fix or finding.fix.from_first))
+        reach = max(self.settings.reach, 1.3 * abs(self.path.velocity) / self.box.side + 1)
+        self.surroundings.keep(picture, self.box, self.pose.centre, min(reach, 2 * self.settings.reach))
+        if is_sure and self.path.steps > 1:
+            self.entangled.clear()
+        if self.silhouette:
+            self.silhouette.follow(self.pose)
+        if is_sure and self.path.steps % _FLOOR_EVERY == 0 and not (self.silhouette and self.silhouette.unseen_for < 4):
+            self.silhouette = Silhouette.within(picture, self.pose)
+        if is_sure and finding.sighting:
+            self.recognition.palette.learn(picture.image, self.box)
+            if self.path.steps % 4 == 0:
+                self.surroundings.learn()
+
+    def _bounded(self, pose: Pose) -> Pose:
+        """The centre stays in the frame, and the size between a few pixels and the frame's."""
+        (width, height), (x, y), box = self.frame_size, pose.box.centre, pose.box
+        w, h = min(max(box.w, self._smallest[0]), width), min(max(box.h, self._smallest[1]), height)
+        if (w, h) == box[2:] and 0 <= x <= width and 0 <= y <= height:
+            return pose
+        return pose.bounded_by(Box.around(min(max(x, 0), width), min(max(y, 0), height), w, h))

@@ -18,13 +18,13 @@ def _cell(centre: Scalar, size: Scalar, step: Scalar, cells: Scalar) -> Scalar:
 
 
 @kernel
-def remember(i: Scalar, lessons: Array, slots: Array, features: Array, recent: Array) -> None:
-    """Move the recent templates (slots, C, cells) towards what lies in each lesson's box."""
+def remember(i: Scalar, samples: Array, slots: Array, features: Array, recent: Array) -> None:
+    """Move the recent templates (slots, C, cells) towards what lies in each sample's box."""
     look, cell = i // TEMPLATE_CELLS, i % TEMPLATE_CELLS
-    rate = lessons[look, TEMPLATE_RATE]
+    rate = samples[look, TEMPLATE_RATE]
     if rate > _ZERO:
-        x = _cell(lessons[look, CENTRE_X], lessons[look, WIDTH], cell % _SIDE, features.shape[3])
-        y = _cell(lessons[look, CENTRE_Y], lessons[look, HEIGHT], cell // _SIDE, features.shape[2])
+        x = _cell(samples[look, CENTRE_X], samples[look, WIDTH], cell % _SIDE, features.shape[3])
+        y = _cell(samples[look, CENTRE_Y], samples[look, HEIGHT], cell // _SIDE, features.shape[2])
         left, top = np.int32(x), np.int32(y)
         across, down = x - np.float32(left), y - np.float32(top)
         for channel in range(features.shape[1]):

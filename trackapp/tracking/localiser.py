@@ -11,9 +11,9 @@ from trackapp.compute.backend import Backend
 from trackapp.values import Box
 
 from .crop import Cropper
-from .filter import LESSON_COLUMNS, FilterStep
+from .filter import SAMPLE_COLUMNS, FilterStep
 from .layout import CORRECTION_RIDGE, FEATURE_CHANNELS, FILTER_CHANNELS, STRIDE, TARGET_SIDE, TEMPLATE_CELLS
-from .peak import PEAK_COLUMNS, find_peak, weigh
+from .peak import PEAK_COLUMNS, PEAKS, find_peaks, weigh
 from .settings import Settings
 from .template import recall, remember
 
@@ -32,6 +32,7 @@ class Sighting(NamedTuple):
     box: Box
     filter_peak: float
     centre_score: float
+    merit: float  # its strength, less for being far from what was expected
 
     @property
     def score(self) -> float:
@@ -39,7 +40,7 @@ class Sighting(NamedTuple):
         return min(math.sqrt(self.filter_peak * self.centre_score), 1.0)
 
 
-class Lesson(NamedTuple):
+class TrainingSample(NamedTuple):
     box: Box
     weight: float  # 0 learns nothing
 
@@ -74,7 +75,7 @@ class Memory:
             array[:, slot] = 0
 
 
-class Looker:
+class Localiser:
     """The buffers and networks for a fixed number of looks."""
 
     def __init__(self, backend: Backend, settings: Settings, memory: Memory, count: int) -> None:
@@ -87,13 +88,14 @@ class Looker:
         self._head = backend.network("head", self._features, self._templates, self._aspects)
         self._slots = xp.zeros(count, np.int32)
         self._priors = xp.zeros((count, 3), np.float32)
-        self._lessons = xp.zeros((count, LESSON_COLUMNS), np.float32)
-        self._filter = FilterStep(backend, self._filter_features, self._slots, self._lessons)
+        self._samples = xp.zeros((count, SAMPLE_COLUMNS), np.float32)
+        self._filter = FilterStep(backend, self._filter_features, self._slots, self._samples)
         self._strength, self._merit = xp.zeros_like(self._filter.response), xp.zeros_like(self._filter.response)
-        self._peaks = xp.zeros((count, PEAK_COLUMNS), np.float32)
+        self._peaks = xp.zeros((count, PEAKS, PEAK_COLUMNS), np.float32)
         self.locate, self.update = backend.repeatable(self._locate), backend.repeatable(self._update)
 
-    def look(self, image: Image, looks: Sequence[Look]) -> list[Sighting]:
+    def look(self, image: Image, looks: Sequence[Look]) -> list[list[Sighting]]:
+        """The best few sightings of each look, best first."""
         backend, memory, loyalty = self._backend, self._memory, np.float32(self._settings.loyalty)
         self._extract(image, looks)
         rows = len(looks) * FEATURE_CHANNELS
@@ -101,26 +103,29 @@ class Looker:
         self._head()
         return self.sightings()
 
-    def sightings(self) -> list[Sighting]:
+    def sightings(self) -> list[list[Sighting]]:
         """In what the networks last gave. This is the one place where a frame waits for the device."""
         self.locate()
         return [
-            Sighting(Box.around(region.x + x * across, region.y + y * down, w * across, h * down), *evidence)
-            for (x, y, w, h, *evidence), region, (across, down) in zip(
+            [
+                Sighting(Box.around(region.x + x * across, region.y + y * down, w * across, h * down), *evidence)
+                for x, y, w, h, *evidence in peaks
+            ]
+            for peaks, region, (across, down) in zip(
                 self._backend.download(self._peaks).tolist(), self._regions, self._scales, strict=True
             )
         ]
 
-    def learn(self, lessons: Sequence[Lesson]) -> None:
-        """Learn from the last looks, one lesson for each."""
-        if any(lesson.weight for lesson in lessons):
+    def learn(self, samples: Sequence[TrainingSample]) -> None:
+        """Learn from the last looks, one sample for each."""
+        if any(sample.weight for sample in samples):
             s = self._settings
-            self._teach(lessons, s.filter_step, CORRECTION_RIDGE, s.forgetting, s.template_rate)
+            self._set_samples(samples, s.filter_step, CORRECTION_RIDGE, s.forgetting, s.template_rate)
             self.update()
 
-    def meet(self, image: Image, slot: int, box: Box) -> None:
+    def initialise(self, image: Image, slot: int, box: Box) -> None:
         """Learn a new target. The classic filter sees it through a window; corrections then teach the background."""
-        memory, learned, lessons = self._memory, self._backbone.learned, [Lesson(box, 1)]
+        memory, learned, samples = self._memory, self._backbone.learned, [TrainingSample(box, 1)]
         memory.clear(slot)
         self._extract(image, [Look(slot, box, 0, 0)])
         whole = self._filter_features.copy()
@@ -128,21 +133,21 @@ class Looker:
         spread = learned["window"] * TARGET_SIDE * np.exp(np.array([[0.25], [-0.25]]) * crop_aspect(box))
         across, down = np.exp(-0.5 * np.minimum(((np.arange(side) - side // 2) * STRIDE / spread) ** 2, 30))
         self._filter_features *= self._backend.upload(np.outer(down, across).astype(np.float32))
-        self._teach(lessons, 1, learned["ridge"], 0, 1)
+        self._set_samples(samples, 1, learned["ridge"], 0, 1)
         self._filter.respond(memory.filters)
         self.update()
         memory.first_filters[slot], memory.first_templates[slot] = memory.filters[slot], memory.templates[slot]
 
         self._filter_features[...] = whole
-        self._drill(box, template_rate=0)
+        self._fit_filter(box, template_rate=0)
 
     def revisit(self, image: Image, slot: int, box: Box) -> None:
         """Learn at once how a known target looks now."""
         self._extract(image, [Look(slot, box, 0, 0)])
-        self._drill(box, template_rate=0.2)
+        self._fit_filter(box, template_rate=0.2)
 
-    def _drill(self, box: Box, template_rate: float) -> None:
-        self._teach([Lesson(box, 1)], _FIRST_STEP, CORRECTION_RIDGE, 0, template_rate)
+    def _fit_filter(self, box: Box, template_rate: float) -> None:
+        self._set_samples([TrainingSample(box, 1)], _FIRST_STEP, CORRECTION_RIDGE, 0, template_rate)
         for _ in range(_FIRST_CORRECTIONS):
             self._filter.respond(self._memory.filters)
             self.update()
@@ -161,22 +166,22 @@ class Looker:
         self._cropper.cut(image, self._regions)
         self._backbone()
 
-    def _teach(self, lessons: Sequence[Lesson], step: float, ridge: float, forgetting: float, rate: float) -> None:
+    def _set_samples(self, samples: Sequence[TrainingSample], step: float, ridge: float, forgetting: float, rate: float) -> None:
         rows = []
-        for (box, weight), region, (across, down) in zip(lessons, self._regions, self._scales, strict=True):
+        for (box, weight), region, (across, down) in zip(samples, self._regions, self._scales, strict=True):
             x, y = box.centre
             place = (x - region.x) / across, (y - region.y) / down, box.w / across, box.h / down
             rows.append((*place, weight * step, ridge, weight * forgetting, weight * rate))
-        self._backend.write(self._lessons, np.array(rows, np.float32))
+        self._backend.write(self._samples, np.array(rows, np.float32))
 
     def _locate(self) -> None:
         backend, response, answer = self._backend, self._filter.response, self._head.outputs[0]
         weights = np.float32(self._settings.filter_share), np.float32(self._settings.shape_penalty)
         self._filter.respond(self._memory.filters)
         backend.launch(weigh, response.size, response, answer, self._priors, *weights, self._strength, self._merit)
-        backend.launch(find_peak, len(response), response, answer, self._strength, self._merit, self._peaks)
+        backend.launch(find_peaks, len(response), response, answer, self._strength, self._merit, self._peaks)
 
     def _update(self) -> None:
         memory, cells = self._memory, len(self._slots) * TEMPLATE_CELLS
         self._filter.learn(memory.first_filters, memory.filters)
-        self._backend.launch(remember, cells, self._lessons, self._slots, self._features, memory.templates)
+        self._backend.launch(remember, cells, self._samples, self._slots, self._features, memory.templates)

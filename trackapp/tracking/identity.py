@@ -1,0 +1,108 @@
+"""Gives each object to at most one target, by one assignment of all findings to all targets."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from trackapp.values import Box, Doubt
+
+from .finding import Finding
+from .pose import centre_of
+from .target import Target
+
+_SAME_OBJECT = 0.5  # an overlap
+_NESTED = 0.6  # of the smaller box, inside the larger
+_SCATTER = 0.25  # of a box's side: how far from its path a target tends to be
+_UNSEEN = 6.0  # the cost of giving a target nothing, against 1 for a step of that much
+_LINGER = 10  # frames for which a lost target is taken to be where it vanished
+
+
+def are_nested(a: Box, b: Box) -> bool:
+    shared = a.overlap(b) * (a.w * a.h + b.w * b.h) / (1 + a.overlap(b))
+    return shared > _NESTED * min(a.w * a.h, b.w * b.h)
+
+
+def is_crossing(target: Target, box: Box, targets: list[Target]) -> bool:
+    """Whether a box meets another target's."""
+    return any(box.overlap(other.box) > 0.05 for other in targets if target.is_rival_of(other) and other.path.missed < _LINGER)
+
+
+def is_taken(target: Target, box: Box, targets: list[Target]) -> bool:
+    """Whether another target is on the object in this box."""
+    rivals = (other for other in targets if target.is_rival_of(other) and other.state.has_box)
+    return any(box.overlap(other.box) > _SAME_OBJECT for other in rivals)
+
+
+def is_off_path(target: Target, box: Box) -> bool:
+    """Whether a target would not have come to this box by its own motion."""
+    return abs(centre_of(box) - target.path.predicted.centre) > 2 * _SCATTER * box.side
+
+
+def entangle(targets: list[Target]) -> None:
+    """Note which targets could change places unseen: a lost one could with any that is in doubt near it."""
+    for target in (target for target in targets if not target.state.has_box):
+        place = target.pose.at(target.path.place).box.grown(2)
+        for other in targets:
+            if target.is_rival_of(other) and place.overlap(other.box):
+                other.entangled.add(target)
+                target.entangled |= {other} if other.doubt is not Doubt.NONE else set()
+
+
+def _cost(target: Target, finding: Finding) -> float:
+    """About the negative log of how likely the finding is, by its step from the target's path and by its looks."""
+    path = target.path
+    step = abs(finding.pose.centre - path.place - (path.drift + path.velocity) / 2) / target.box.side
+    looks = -4 * math.log(max(finding.merit, 0.01)) - 2 * bool(finding.fix)
+    return 2 * math.log1p((step / _SCATTER) ** 2 / (1 + path.missed / 4)) + looks + 2 * bool(path.missed)
+
+
+def _objects(findings: Mapping[Target, list[Finding]]) -> list[dict[Target, Finding]]:
+    """Findings that lie on one another, each by a different target."""
+    objects: list[dict[Target, Finding]] = []
+    for target, own in findings.items():
+        for finding in own:
+            for claims in objects:
+                overlaps = (finding.pose.box.overlap(other.pose.box) > _SAME_OBJECT for other in claims.values())
+                if any(overlaps) and all(map(target.is_rival_of, claims)):
+                    claims[target] = finding
+                    break
+            else:
+                objects.append({target: finding})
+    return objects
+
+
+def _usurps(target: Target, finding: Finding, findings: Mapping[Target, list[Finding]]) -> bool:
+    """Whether a lost target would take the place in which another stood a frame ago, before that could move off."""
+    rivals = (other for other in findings if other.state.has_box and target.is_rival_of(other))
+    return not target.state.has_box and any(finding.pose.box.overlap(other.path.predicted.box) > 0.7 for other in rivals)
+
+
+def assign(findings: Mapping[Target, list[Finding]]) -> dict[Target, Finding | None]:
+    """Each target's finding, if it gets one. A target's own findings come best first."""
+    findings = {target: [f for f in own if not _usurps(target, f, findings)] for target, own in findings.items()}
+    chosen = {target: own[0] if own else None for target, own in findings.items()}
+    disputed = [claims for claims in _objects(findings) if len(claims) > 1]
+    if not (rivals := list(dict.fromkeys(target for claims in disputed for target in claims))):
+        return chosen
+    from scipy.optimize import linear_sum_assignment  # slow to import, and most runs never need it
+
+    objects = _objects({target: findings[target] for target in rivals})
+    costs = np.full((len(rivals), len(objects) + len(rivals)), 1e3)
+    for row, target in enumerate(rivals):
+        for column, claims in enumerate(objects):
+            if target in claims:
+                costs[row, column] = _cost(target, claims[target])
+        costs[row, len(objects) + row] = max(_UNSEEN, costs[row].min() + 0.1) if len(findings[target]) else 0
+    for row, column in zip(*linear_sum_assignment(costs), strict=True):
+        target = rivals[row]
+        chosen[target] = finding = objects[column][target] if column < len(objects) else None
+        if finding and not finding.is_proof and _is_contested(target, finding, objects):
+            chosen[target] = finding._replace(doubt=Doubt.IDENTITY)
+    return chosen
+
+
+def _is_contested(target: Target, finding: Finding, objects: list[dict[Target, Finding]]) -> bool:
+    """Whether another target wanted this object about as much, and nearly had it."""
+    (claims,) = (claims for claims in objects if claims.get(target) is finding)
+    return any(_cost(other, claim) < _cost(target, finding) + 1 for other, claim in claims.items() if other is not target)

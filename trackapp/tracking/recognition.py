@@ -1,0 +1,99 @@
+"""How far the networks are to be believed about one target, judged against the scores that are usual for it."""
+
+import math
+
+from trackapp.canvas import Image
+from trackapp.values import Box
+
+from .localiser import Sighting
+from .palette import Palette
+from .settings import Settings
+
+_LEAP = 0.3  # a box that overlaps the expected one less than this has leapt
+_LEAST_USUAL, _TYPICAL_SCORE, _MOST_USUAL = 0.54, 0.62, 0.7
+_LATEST_RATE, _HELD_RATE, _USUAL_RATE = 0.5, 0.3, 0.05
+_PLAINLY_SURE = 0.92  # of the usual score
+_WARY_FRAMES, _SUSPECT_FRAMES = 9, 6
+
+
+class Recognition:
+    def __init__(self, image: Image, box: Box, settings: Settings) -> None:
+        self._settings, self.palette = settings, Palette(image, box)
+        self.lost_for = 0
+        self.probation = 0  # frames until an unconfirmed find counts as the target
+        self.is_suspect = False  # whether the probation is for staying behind on the background
+        self.has_place = True  # a cut takes away the place where it vanished
+        self._held = 0.0  # the likeness of a find that is on probation
+        self._usual = self._latest = _TYPICAL_SCORE  # its score over the last second or so, and the last few frames
+
+    def likeness(self, image: Image, sighting: Sighting) -> float:
+        """A candidate's score and colours, against what is usual for this target."""
+        expected = min(max(self._usual, _LEAST_USUAL), _MOST_USUAL)
+        return sighting.score * self.palette.support(image, sighting.box) / expected
+
+    def convinces(self, image: Image, sighting: Sighting, extra: float = 0) -> bool:
+        """Whether a candidate, away from where the target vanished, is good enough to be it."""
+        settings = self._settings
+        if not self.lost_for:
+            return self.likeness(image, sighting) >= max(settings.challenge_above * self._held, settings.adopt_above)
+        wariness = settings.wariness * math.exp(-self.lost_for / _WARY_FRAMES)
+        return self.likeness(image, sighting) >= settings.adopt_above + wariness + extra
+
+    def believes(self, image: Image, sighting: Sighting, places: tuple[Box, ...]) -> bool:
+        """A target that turns or fades loses score slowly. One that is covered, or swapped, loses it at once."""
+        settings, leaps = self._settings, max(map(sighting.box.overlap, places)) < _LEAP
+        if not self.has_place:
+            return False
+        if self.lost_for:
+            if leaps:
+                return self.convinces(image, sighting, extra=0.05)  # since it goes unconfirmed
+            support = min(self.palette.support(image, sighting.box), 1)
+            return sighting.score * support >= settings.return_above * max(self._latest, _LEAST_USUAL)
+        steady = sighting.score >= self._latest * (settings.leap_above if leaps else settings.stay_above)
+        return steady and (sighting.score + self._latest) / 2 >= settings.lost_below
+
+    def is_sure(self, image: Image, sighting: Sighting) -> bool:
+        """A score that is a little low passes only with the target's colours."""
+        share = sighting.score / max(self._usual, _LEAST_USUAL)
+        return share >= _PLAINLY_SURE or (share >= self._settings.tracked_above and not self.is_unlike(image, sighting))
+
+    def is_unlike(self, image: Image, sighting: Sighting) -> bool:
+        return self.likeness(image, sighting) < self._settings.parked_above
+
+    def miss(self) -> None:
+        self.lost_for += 1
+        self._usual *= 1 - self._settings.relenting
+
+    def confirm(self) -> None:
+        """Other evidence has shown that this is the target."""
+        self.lost_for, self.probation, self.has_place, self.is_suspect = 0, 0, True, False
+
+    def note(self, image: Image, sighting: Sighting) -> None:
+        """The target was taken to be where the networks saw this."""
+        self.lost_for = 0
+        self._latest += _LATEST_RATE * (sighting.score - self._latest)
+        if self.probation:
+            self._held += _HELD_RATE * (self.likeness(image, sighting) - self._held)
+            self.probation = 0 if self._held >= self._settings.proven_above else self.probation - 1
+            self.is_suspect &= self.probation > 0
+        else:
+            self._usual += _USUAL_RATE * (sighting.score - self._usual)
+
+    def suspect(self, image: Image, sighting: Sighting) -> None:
+        """What the box holds may be background. Learning from it would make it score as the target did."""
+        if not self.probation:
+            self._held = self.likeness(image, sighting)
+        self.probation, self.is_suspect = max(self.probation, _SUSPECT_FRAMES), True
+
+    def adopt(self, image: Image, sighting: Sighting) -> None:
+        self.confirm()
+        self._held, self._latest = self.likeness(image, sighting), sighting.score
+        self.probation = self._settings.probation
+
+    def resume(self, score: float | None) -> None:
+        """Go on from another frame, in which it had that score or was lost."""
+        self.confirm()
+        if score is None:
+            self.miss()
+        else:
+            self._latest = min(score, _LEAST_USUAL)  # what was learned on the way there is not known
