@@ -13,10 +13,10 @@ from pycocotools.coco import COCO
 
 from tests.support.commands import box_of, read_rows, succeed, trackapp
 from tests.support.footage import decoded, difference, film
-from tests.support.projects import true_project
+from tests.support.projects import true_project, truth
 from tests.support.scenes import iou, vanishing
 from trackapp.export.coco import run_lengths
-from trackapp.values import Patch
+from trackapp.values import Estimate, Patch, State
 
 
 @pytest.fixture
@@ -82,6 +82,22 @@ def test_yolo_loads_in_supervision(export, play):
 def test_frames_with_a_lost_target_are_not_offered_for_training(export, tmp_path):
     labels = json.loads(export("coco", "set.json", play=film(vanishing(), tmp_path / "v.mp4")).read_text())
     assert [image["id"] - 1 for image in labels["images"]] == [*range(20), *range(40, 60)]
+
+
+@pytest.mark.parametrize(("format", "labels"), [("coco", "images/*.jpg"), ("yolo", "labels/*.txt")])
+def test_frames_in_which_one_of_several_targets_is_untracked_are_not_offered_either(play, tmp_path, format, labels):
+    with true_project(play, tmp_path / "p.track") as project:
+        project.mark(3, 50, truth(play, 50))
+    succeed("export", tmp_path / "p.track", "--format", format, "--output", tmp_path / "set")
+    assert [path.stem for path in (tmp_path / "set").glob(labels)] == ["000050"]
+
+
+def test_a_cut_out_shows_nothing_where_an_occlusion_was_bridged(play, tmp_path):
+    with true_project(play, tmp_path / "p.track", masks=True) as project:
+        project.record(30, {1: Estimate(play.box(30), 0, State.INTERPOLATED)})
+    succeed("export", tmp_path / "p.track", "--format=video", "--effect=cutout", "--output", tmp_path / "cut")
+    alpha = cv2.imread(tmp_path / "cut/000030.png", cv2.IMREAD_UNCHANGED)[..., 3]
+    assert iou(alpha > 127, play.mask(30, 1)) > 0.95
 
 
 @pytest.mark.parametrize("masks", [True, False], ids=["stored", "made for the export"])
