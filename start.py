@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import venv
@@ -16,6 +17,15 @@ PYTHON = ROOT / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/pyt
 def run(*command: str | Path, folder: Path | None = None) -> None:
     if code := subprocess.call(command, cwd=folder):
         sys.exit(code)
+
+
+def hand_over(*command: str | Path) -> None:
+    """Ctrl-C is the program's to handle, since it finishes its recording first."""
+    if os.name != "nt":
+        os.execv(command[0], command)
+    program = subprocess.Popen(command)  # Windows cannot replace a process
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    sys.exit(program.wait())
 
 
 def install(extras: str) -> None:
@@ -43,7 +53,7 @@ def main(arguments: list[str]) -> None:
     if testing:
         run(PYTHON, "-m", "pytest", *arguments[1:], folder=ROOT)
     else:
-        run(PYTHON, "-m", "trackapp", *arguments)
+        hand_over(PYTHON, "-m", "trackapp", *arguments)
 
 
 if __name__ == "__main__":

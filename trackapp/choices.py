@@ -1,6 +1,9 @@
 """The named options that users choose from. The command line lists them, so this file imports nothing slow."""
 
-from enum import StrEnum
+from collections.abc import Callable
+from enum import Enum, StrEnum, auto
+from pathlib import Path
+from typing import Self
 
 
 class Device(StrEnum):
@@ -20,29 +23,66 @@ class Crf(StrEnum):
     HIGHER_ORDER = "higher-order"  # dense, with both
 
 
-class Effect(StrEnum):
-    OUTLINE = "outline"
-    BLUR = "blur"
-    PIXELATE = "pixelate"
-    FILL = "fill"
-    SPOTLIGHT = "spotlight"
-    CUTOUT = "cutout"
-    FOLLOW = "follow"
+class _Table(StrEnum):
+    """Each member is a row: its name on the command line, and then the arguments of `__init__`."""
 
-    @property
-    def hides(self) -> bool:
-        return self in (Effect.BLUR, Effect.PIXELATE, Effect.FILL)
-
-    @property
-    def reshapes(self) -> bool:
-        """Whether its pictures differ from the source's in size or in channels."""
-        return self in (Effect.CUTOUT, Effect.FOLLOW)
+    def __new__(cls, name: str, *columns: object) -> Self:
+        member = str.__new__(cls, name)
+        member._value_ = name
+        return member
 
 
-class Format(StrEnum):
-    CSV = "csv"
-    MOT = "mot"
-    COCO = "coco"
-    YOLO = "yolo"
-    MASKS = "masks"
-    VIDEO = "video"
+class EffectKind(Enum):
+    DRAWS = auto()  # on its targets
+    HIDES = auto()  # its targets, and the whole frame where one could be anywhere
+    SHADES = auto()  # all but its targets
+    CUTS_OUT = auto()  # it makes all but its targets transparent
+    CROPS = auto()  # around its targets, smoothly, so it needs the results of later frames
+
+
+class Effect(_Table):
+    OUTLINE = "outline", "Outline", EffectKind.DRAWS, "overlay:outline"
+    BLUR = "blur", "Blur", EffectKind.HIDES, "hiding:blur"
+    PIXELATE = "pixelate", "Pixelate", EffectKind.HIDES, "hiding:pixelate"
+    FILL = "fill", "Solid fill", EffectKind.HIDES, "hiding:fill"
+    SPOTLIGHT = "spotlight", "Spotlight", EffectKind.SHADES, "spotlight:spotlight"
+    CUTOUT = "cutout", "Cut out", EffectKind.CUTS_OUT, "cutout:cut_out"
+    FOLLOW = "follow", "Follow crop", EffectKind.CROPS, "follow:follow"
+
+    def __init__(self, name: str, label: str, kind: EffectKind, function: str) -> None:
+        self.label, self.function = label, f"trackapp.render.{function}"
+        self.hides, self.crops = kind is EffectKind.HIDES, kind is EffectKind.CROPS
+        self.is_transparent = kind is EffectKind.CUTS_OUT
+        self.is_local = kind in (EffectKind.DRAWS, EffectKind.HIDES)  # so it can be one target's own
+
+
+class Holds(Enum):
+    """What a format holds, and so what must be made or decoded for it."""
+
+    BOXES = auto()
+    MASKS = auto()
+    TRAINING_SET = auto()  # masks if the style has them and, in a folder, the labelled frames as JPEG files
+    VIDEO = auto()
+
+
+class Format(_Table):
+    """The last column gives the window's choices: their labels, and the endings of their names."""
+
+    VIDEO = "video", Holds.VIDEO, None, lambda path: not path.suffix, {"Frames: PNG files": "-frames"}
+    CSV = "csv", Holds.BOXES, "csv:write_csv", lambda path: False, {"Spreadsheet: CSV": ".csv"}
+    COCO = (
+        "coco",
+        Holds.TRAINING_SET,
+        "coco:write_coco",
+        lambda path: path.suffix.lower() != ".json",
+        {"Labels: COCO, with images": "-coco", "Labels: COCO, the JSON alone": ".json"},
+    )
+    YOLO = "yolo", Holds.TRAINING_SET, "yolo:write_yolo", lambda path: True, {"Labels: YOLO, with images": "-yolo"}
+    MOT = "mot", Holds.BOXES, "mot:write_mot", lambda path: False, {"Labels: MOTChallenge": ".txt"}
+    MASKS = "masks", Holds.MASKS, "davis:write_masks", lambda path: True, {"Masks: DAVIS PNG files": "-masks"}
+
+    def __init__(
+        self, name: str, holds: Holds, function: str | None, is_folder: Callable[[Path], bool], endings: dict[str, str]
+    ) -> None:
+        self.holds, self.is_folder, self.endings = holds, is_folder, endings
+        self.function = function and f"trackapp.export.{function}"

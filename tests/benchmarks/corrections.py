@@ -8,6 +8,7 @@ import numpy as np
 from tests.support.commands import wait_until
 from tests.support.footage import SHARED
 from trackapp.editor.clip_session import ClipSession
+from trackapp.engine.engine import Engine
 from trackapp.engine.multi_tracker import MultiTracker
 from trackapp.evaluation.datasets import find_sequences
 from trackapp.evaluation.metrics import success_curve
@@ -23,7 +24,7 @@ from trackapp.video.opening import open_clip
 def corrected(sequence):
     """The AUC after 0 to 3 corrections."""
     clip, truth, index, aucs = open_clip(sequence.video), sequence.boxes, 0, []
-    session = ClipSession(Project.of_clip(None, clip, Document()), clip, "cpu")
+    session = ClipSession(Project.of_clip(None, clip, Document()), clip, Engine("cpu"))
     for _ in range(4):
         session.mark(1, clip.frame(index), Mark(Box(*truth[index])))
         session.track(1)

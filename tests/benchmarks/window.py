@@ -16,7 +16,7 @@ from tests.support.scenes import Actor, Play
 from tests.support.streaming import Broadcast
 from tests.support.user import User
 from trackapp.choices import Format
-from trackapp.engine.warming import warm_up
+from trackapp.engine.engine import Engine
 from trackapp.gui.controls.theme import apply_theme
 from trackapp.gui.files.preferences import Preferences
 from trackapp.gui.window import Window
@@ -36,7 +36,7 @@ def user_at_window(home):
     user_at_window.app = QApplication.instance() or QApplication([])
     sys.setswitchinterval(0.001)
     apply_theme("dark")
-    warm_up("auto", True)
+    Engine().warm_up(masks=True)
     window = Window(Preferences(home))
     window.show()
     yield User(window)
@@ -96,7 +96,7 @@ def clip_rows(user, scratch):
     with longest_stall(stalls):
         user.press("Ctrl+Z", "Home", "T")
         user.settle()
-        user.model.clip.export(Format.VIDEO, scratch / "ours.mp4")
+        user.model.clip.export(Format.VIDEO, scratch / "ours.mp4", overwrite=True)
         user.settle()
     yield within("The GUI thread's longest stall while playing, tracking and exporting", max(stalls), 0.05)
 

@@ -7,13 +7,14 @@ from tests.support.commands import wait_until
 from tests.support.footage import film
 from tests.support.scenes import vanishing
 from trackapp.editor.opening import open_session
+from trackapp.engine.engine import Engine
 from trackapp.project.results import ABSENT, INTERPOLATED, LOST, UNTRACKED
 from trackapp.values import Box, Mark
 
 
 class Editor:
     def __init__(self, play, home):
-        self.play, self.session = play, open_session(str(play.path), "cpu", home)
+        self.play, self.session = play, open_session(str(play.path), Engine("cpu"), home)
 
     def do(self, method, *arguments):
         getattr(self.session, method)(*arguments)

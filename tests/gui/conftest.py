@@ -14,6 +14,7 @@ def user(qtbot, tmp_path):
     with qtbot.waitExposed(window):
         window.show()
     yield User(window)
+    window.opener.close_now()
     window.close()
     for thread in window.opener.background.threads:
         thread.join(20)

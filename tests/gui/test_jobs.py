@@ -27,6 +27,7 @@ def test_blur_two_faces_and_keep_the_sound(user, tmp_path):
     assert "hidden whole" in dialog.note.text() and dialog.review.isDefault()
     user.push(dialog.review)
     user.wait(lambda: "“2” is lost in frames 40 to 59" in user.space.review.text.text())
+    user.wait(user.space.review.absent.isEnabled)
     user.push(user.space.review.absent)
     assert "hidden whole" not in user.dialog().note.text()
     output = user.export("MP4", tmp_path / "blurred.mp4")

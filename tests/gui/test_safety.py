@@ -77,7 +77,7 @@ def test_closing_asks_before_it_drops_an_export(user, tracked, tmp_path, keys):
         user.press(keys)
         answer(user, "Close")
         user.wait(lambda: user.model.clip is None)
-    assert user.window.isVisible() == (keys == "Ctrl+W")
+    user.wait(lambda: user.window.isVisible() == (keys == "Ctrl+W"))
 
 
 def test_closing_asks_before_it_drops_work_that_could_not_be_saved(user, tracked):

@@ -49,7 +49,7 @@ def apply(project, kind, id, index, text):
         project.edit(lambda document: document)
         project.record_rows(index, {id: project.stored(estimate).repeat(min(600, LENGTH - index))})
     elif kind == 2:
-        frames = edits.absence(project.document.targets[id].results, index, project.span)
+        frames = edits.absence(project.document, id, index, project.span)
         project.edit(lambda document: edits.with_absence(document, id, frames))
     elif kind == 3:
         project.edit(lambda document: document.with_target(id, name=text, hidden=index % 2 == 0))
@@ -112,7 +112,7 @@ def sql(statement):
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (sql("PRAGMA user_version = 2"), "newer"),
+        (sql("PRAGMA user_version = 3"), "newer"),
         (sql("PRAGMA application_id = 1"), "not a trackapp project"),
         (sql("UPDATE results SET rows = substr(rows, 1, 50)"), "damaged"),
         (sql("UPDATE project SET description = '{}'"), "damaged"),

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from trackapp.canvas import Canvas
 from trackapp.choices import Effect
 from trackapp.project.document import Style, Target
-from trackapp.render.effects import follow_crop, render
+from trackapp.render.effects import render
+from trackapp.render.follow import follow_crop
 from trackapp.render.fonts import font_file
 from trackapp.render.scene import Figure, Scene
 from trackapp.values import Box, Estimate, Patch, State
@@ -19,8 +20,9 @@ HIDING = [effect for effect in Effect if effect.hides]
 
 
 def drawn(effect, estimate, image=NOISE, name="a", hidden=False):
-    scene = Scene({1: Figure(Target(name, "#22d3ee", hidden), estimate, np.zeros((0, 2)))})
-    return render(Canvas(image), scene, Style(effect)).pixels()
+    is_placed = estimate is not None and estimate.state is not State.LOST
+    figure = Figure(Target(name, "#22d3ee", hidden), estimate, np.zeros((0, 2)), is_placed)
+    return render(Canvas(image), Scene({1: figure}, Style(effect))).pixels()
 
 
 def changed(image):
@@ -72,7 +74,7 @@ def test_a_spotlight_dims_all_but_the_target():
 
 def test_the_overlay_shows_state_mask_and_any_name():
     names = ["=1+1", "Жук", *(["猫", "犬", "<b>猫</b>"] if font_file("猫") else [])]
-    pictures = [drawn(Effect.OUTLINE, Estimate(BOX, 0.5, state)) for state in State]
+    pictures = [drawn(Effect.OUTLINE, Estimate(BOX, 0, state)) for state in State]
     pictures += [drawn(Effect.OUTLINE, Estimate(BOX, 0.5, State.TRACKED), name=name) for name in names]
     assert len({picture.tobytes() for picture in pictures}) == len(pictures)
     assert changed(drawn(Effect.OUTLINE, Estimate(BOX, 1, State.TRACKED, DISC)))[DISC.full(480, 270)].mean() > 0.99
@@ -88,7 +90,7 @@ def test_every_effect_takes_any_box_in_any_frame(width, height, shares, state, m
         NOISE[:height, :width].copy(),
     )
     mask = Patch.of(np.ones((height, width), bool)).within(box) if masked else None
-    crop = follow_crop(Scene({}), Style(), (width, height))
+    crop = follow_crop(Scene({}, Style()), (width, height))
     for effect in Effect:
         shape = (crop.h, crop.w) if effect is Effect.FOLLOW else (height, width)
         assert drawn(effect, Estimate(box, 0.5, state, mask), image).shape[:2] == shape

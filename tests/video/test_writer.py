@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import numpy as np
 import pytest
 
@@ -10,7 +12,7 @@ pytestmark = needs_ffmpeg
 
 
 def copy(source, output, start=0):
-    with open_clip(source) as clip, open_writer(output, clip) as writer:
+    with open_clip(source) as clip, closing(open_writer(output, clip)) as writer:
         for frame in clip.frames(start):
             writer.write(frame)
 
@@ -41,7 +43,7 @@ def test_sound_stays_in_step_and_is_converted_where_it_must_be(play, tmp_path, c
 def test_sound_is_kept_when_the_reader_has_finished_before_the_first_frame_is_written(play, tmp_path):
     with open_clip(play.path) as clip:
         frames = list(clip.frames())
-    with open_writer(tmp_path / "out.mp4", clip) as writer:
+    with closing(open_writer(tmp_path / "out.mp4", clip)) as writer:
         for frame in frames:
             writer.write(frame)
     assert abs(sound_lag(play.path, tmp_path / "out.mp4")) < 0.012

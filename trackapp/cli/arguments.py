@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from trackapp.choices import Effect
+from trackapp.choices import Crf, Effect
 from trackapp.errors import InputError
 
 if TYPE_CHECKING:
@@ -23,11 +23,12 @@ def parse_numbers(text: str, option: str, form: str) -> list[float]:
 
 
 def restyled(
-    style: "Style", effect: Effect | None, masks: bool | None, aspect: str | None, zoom: float | None
+    style: "Style", effect: Effect | None, masks: bool | None, aspect: str | None, zoom: float | None, crf: Crf | None
 ) -> "Style":
     if effect is not None:
         style = style.with_effect(effect)
     if aspect is not None:
         width, height = parse_numbers(aspect, "--aspect", "W:H")
         style = replace(style, aspect=width / height if height else 0)
-    return replace(style, masks=style.masks if masks is None else masks, zoom=style.zoom if zoom is None else zoom)
+    given = {"masks": masks, "zoom": zoom, "crf": crf}
+    return replace(style, **{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]

@@ -6,14 +6,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from trackapp.choices import Format
+from trackapp.engine.engine import Engine
 from trackapp.errors import MissingVideoError
-from trackapp.pipeline.exporting import export
-from trackapp.project.document import Style
-from trackapp.project.edits import frames_in_gaps
+from trackapp.pipeline.export import ExportRequest, export, left_out
+from trackapp.project.document import Document, Style
+from trackapp.project.edits import without_tracked_masks
 from trackapp.project.project import Project
 
 from .console import console, progress_bar
-from .process import favour_throughput
+
+
+def _restyled(document: Document, style: Style, length: int) -> Document:
+    bare = document if style.crf is document.style.crf else without_tracked_masks(document, length)
+    return replace(bare, style=style)
 
 
 def run_export(
@@ -25,21 +30,19 @@ def run_export(
     device: str,
     overwrite: bool,
 ) -> None:
-    favour_throughput()
     with Project.open(path, writable=False) as project, progress_bar() as progress:
-        project.edit(lambda document: replace(document, style=restyle(document.style)))
+        project.edit(lambda document: _restyled(document, restyle(document.style), len(project.times)))
         if video:
             project.open_video(video).close()
         task = progress.add_task(f"Writing {output.name}", total=1)
         try:
-            with closing(export(project, format, output, device, overwrite)) as shares:
+            with closing(
+                export(project, ExportRequest.of(project, format, output, overwrite), Engine(device))
+            ) as shares:
                 for share in shares:
                     progress.update(task, completed=share)
         except MissingVideoError as error:
             raise MissingVideoError(f"{error}: say where the video is with --video") from error
         console.print(f"Wrote {output}")
-        hiding = format is Format.VIDEO and project.document.style.effect.hides
-        if hiding and (count := frames_in_gaps(project.document, project.span)):
-            console.print(
-                f"{count} frames are hidden whole, since a target is lost or untracked: correct them in the window"
-            )
+        if note := left_out(project.document, project.span, format):
+            console.print(f"{note} Correct them in the window.")

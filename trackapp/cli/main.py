@@ -91,7 +91,7 @@ def track(
     device: DeviceOption = Device.AUTO,
     overwrite: Overwrite = False,
 ) -> None:
-    """Track objects, with no window. Ctrl-C stops, and keeps what is done."""
+    """Track objects, with no window. Ctrl-C stops, and keeps what is done; on a clip it replaces no file."""
     from .arguments import parse_numbers, restyled
 
     boxes = [parse_numbers(text, "--box", "X,Y,W,H") for text in box or []]
@@ -101,14 +101,14 @@ def track(
     if not (output or csv or project):
         raise InputError("say what to write, with --output, --csv or --project")
 
-    from trackapp.pipeline.job import Job
-    from trackapp.pipeline.recording import Destinations
+    from trackapp.pipeline.destinations import Destinations
+    from trackapp.pipeline.track import TrackRequest
     from trackapp.project.document import Style
 
-    from .track import run_job
+    from .track import run_track
 
-    style = restyled(Style(), effect, mask, aspect, zoom)
-    run_job(Job(source, boxes, clicks, Destinations(output, csv, project), style, start, device, crf, overwrite))
+    style = restyled(Style(), effect, mask, aspect, zoom, crf)
+    run_track(TrackRequest(source, boxes, clicks, Destinations(output, csv, project), style, start, overwrite), device)
 
 
 @app.command()
@@ -120,18 +120,25 @@ def export(
     effect: EffectOption = None,
     aspect: Aspect = None,
     zoom: Zoom = None,
+    crf: Annotated[Crf | None, typer.Option(help="What refines masks. They are made again if it differs.")] = None,
     video: Annotated[
         Path | None, typer.Option(metavar="PATH", help="Where the project's video is, if it has moved.")
     ] = None,
     device: DeviceOption = Device.AUTO,
     overwrite: Overwrite = False,
 ) -> None:
-    """Export a project. The effect and masks are the project's own, unless given."""
+    """Export a project. The effect, masks and CRF are the project's own, unless given."""
     from .arguments import restyled
     from .export import run_export
 
     run_export(
-        project, format, output, lambda style: restyled(style, effect, mask, aspect, zoom), video, device, overwrite
+        project,
+        format,
+        output,
+        lambda style: restyled(style, effect, mask, aspect, zoom, crf),
+        video,
+        device,
+        overwrite,
     )
 
 

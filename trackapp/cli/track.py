@@ -2,55 +2,60 @@
 
 import signal
 import time
-from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import typer
 
-from trackapp.pipeline.job import Job, Run
-from trackapp.values import State
-from trackapp.video.opening import is_live
-from trackapp.video.source import Clip
+from trackapp.engine.engine import Engine
+from trackapp.pipeline.tally import Tally
+from trackapp.pipeline.track import Tracking, TrackRequest
 
 from .console import console, progress_bar
-from .process import favour_throughput
 
 
-def run_job(job: Job) -> None:
-    if not is_live(job.source):
-        favour_throughput()
-    began, run = time.perf_counter(), Run(job, console.print)
-    frames, lost_frames, stopped = 0, 0, False
-    lost: Counter[int] = Counter()
-
-    def stop(number: int, _: object) -> None:
-        nonlocal stopped
-        stopped = True
+@contextmanager
+def _stopped_by_signals(stop: Callable[[], None]) -> Iterator[None]:
+    def handle(number: int, _: object) -> None:
         signal.signal(number, signal.SIG_DFL)  # a second one ends the program at once
-        run.stop()
+        stop()
 
-    handlers = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    handlers = {number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
-        with progress_bar(endless=run.length is None) as progress:
-            task = progress.add_task(f"Tracking in {run.source.name}", total=run.length)
-            writing = progress.add_task("Writing the video", total=1, visible=False)
-            run.exporting = lambda share: progress.update(writing, completed=share, visible=True)
-            for _, estimates in run:
-                missing = [id for id, estimate in estimates.items() if estimate.state is State.LOST]
-                lost.update(missing)
-                frames, lost_frames = frames + 1, lost_frames + bool(missing)
-                progress.update(task, completed=frames)
+        yield
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
 
-    written = ", ".join(str(path) for path in (job.to.video, job.to.csv, job.to.project) if path)
-    console.print(f"Tracked {frames} frames in {time.perf_counter() - began:.1f} s, and wrote {written}")
-    for id, count in sorted(lost.items()):
+
+def _report(job: Tracking, tally: Tally, seconds: float, hides: bool) -> None:
+    written = ", ".join(map(str, job.outputs.finished))
+    console.print(f"Tracked {tally.frames} frames in {seconds:.1f} s" + f", and wrote {written}" * bool(written))
+    if job.outputs.partial:
+        console.print(f"It was stopped, so {job.outputs.describe_partial()}")
+    for id, count in sorted(tally.lost.items()):
         console.print(f"Target {id} was lost in {count} frames")
-    if lost and job.to.video and job.style.effect.hides:
-        console.print(f"{lost_frames} frames are hidden whole for that reason: correct them in the window")
-    if isinstance(run.source, Clip):
-        if damage := run.source.damage():
-            console.print(damage)
-        if stopped:
-            raise typer.Exit(130)
+    if tally.unplaced and job.to.video and hides:
+        console.print(
+            f"{tally.unplaced} frames are hidden whole, since a target is lost or in doubt: correct them in the window"
+        )
+    if job.source.can_rewind and (damage := job.source.damage()):
+        console.print(damage)
+
+
+def run_track(request: TrackRequest, device: str) -> None:
+    began = time.perf_counter()
+    with (
+        Tracking(request, Engine(device), console.print) as job,
+        _stopped_by_signals(job.stop),
+        progress_bar(endless=job.length is None) as progress,
+    ):
+        tracking = progress.add_task(f"Tracking in {job.source.name}", total=job.length)
+        writing = progress.add_task("Writing the video", total=job.length, visible=False)
+        tally = job.run(
+            lambda step: progress.update(tracking, advance=1),
+            lambda step: progress.update(writing, advance=1, visible=True),
+        )
+    _report(job, tally, time.perf_counter() - began, request.style.effect.hides)
+    if not job.is_finished:
+        raise typer.Exit(130)

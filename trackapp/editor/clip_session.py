@@ -1,50 +1,60 @@
-"""Playing, tracking and correcting a clip, within its project."""
+"""Correcting, tracking and exporting a clip, within its project."""
 
-import time
-from collections.abc import Callable, Generator, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from threading import RLock
+from weakref import WeakKeyDictionary
 
 from trackapp.choices import Format
 from trackapp.engine.checks import as_box
-from trackapp.outputs import check_outputs
-from trackapp.pipeline.exporting import export
-from trackapp.pipeline.passes import Filler, retracking
-from trackapp.pipeline.reading import frames_of
-from trackapp.pipeline.recording import Destinations, Recording
+from trackapp.engine.engine import Engine
+from trackapp.outputs import Outputs, Wanted
+from trackapp.pipeline.correct import correct
+from trackapp.pipeline.destinations import Destinations
+from trackapp.pipeline.estimators import as_stored
+from trackapp.pipeline.estimators.fill import Fill
+from trackapp.pipeline.export import ExportRequest, export
+from trackapp.pipeline.filling import fill_range
+from trackapp.pipeline.frames import clip_frames
+from trackapp.pipeline.recording import Recording
+from trackapp.pipeline.run import run
+from trackapp.pipeline.sinks import ResultSink, Watcher
 from trackapp.pipeline.threads import Consumer
 from trackapp.project import edits
 from trackapp.project.document import Document
 from trackapp.project.project import Project
-from trackapp.project.results import HAS_BOX
+from trackapp.project.results import lack_masks
+from trackapp.project.store import check_not_in_use
 from trackapp.render.scene import scene_at
 from trackapp.values import Estimate, Frame, Mark, Point, State
 from trackapp.video.clips.scrubber import Scrubber
+from trackapp.video.live.camera import CameraChoice
 from trackapp.video.source import Clip
 
+from .playhead import Playhead
 from .session import Notice, Session, Work
-from .tasks import Kind, Task, Tasks
+from .tasks import Kind, Shares, Task, Tasks
 
-_FAST_PREVIEW = 0.1  # seconds between pictures, while tracking as fast as possible
-Shares = Generator[float, None, None]
+_MOVING = Kind.PLAYING, Kind.TRACKING, Kind.WATCHING
+_LONGEST_WATCH, _FASTEST_WATCH = 10, 4  # a span of more seconds than the first is shown faster, up to the second
 
 
 class ClipSession(Session):
-    def __init__(self, project: Project, clip: Clip, device: str, scratch: bool = False) -> None:
+    def __init__(self, project: Project, clip: Clip, engine: Engine, scratch: bool = False) -> None:
         """A `scratch` project is one that the user did not name. It is kept only if it holds a target."""
-        super().__init__(clip, device)
+        super().__init__(clip, project, engine)
         self.project, self.clip, self._scratch = project, clip, scratch
         self.length = min(len(clip), len(project.times))
-        self.index = min(project.document.first, self.length - 1)  # the playhead
+        self._playhead = Playhead(min(project.document.first, self.length - 1), self.redraw, self._ticks)
         self.tasks, self._reader_behind = Tasks(self._attempt_task), Consumer(self._attempt, 1, "read behind")
-        self._scrubber, self._moving, self._resume = Scrubber(clip.reopened()), RLock(), False
-        self._played: Frame | None = None
+        self._scrubber = Scrubber(clip.reopened())
+        self._exports: WeakKeyDictionary[Task, Path] = WeakKeyDictionary()
         self._outlined: tuple[int, Document] | None = None
 
     @property
-    def document(self) -> Document:
-        return self.project.document
+    def index(self) -> int:
+        return self._playhead.index
 
     @property
     def span(self) -> range:
@@ -52,130 +62,149 @@ class ClipSession(Session):
 
     @property
     def playing(self) -> bool:
-        return self.tasks.any(Kind.PLAYING, Kind.TRACKING)
+        return self.tasks.any(*_MOVING)
+
+    @property
+    def is_marking(self) -> bool:
+        return self._playhead.held is not None or not self.playing
 
     def _attempt_task(self, work: Work) -> None:
         self._attempt(work)
         self.redraw()
 
-    def edit(self, change: Callable[[Document], Document]) -> None:
-        self.project.edit(change)
-        self.redraw()
-
-    def redraw(self) -> None:
-        self._painter.replace(self._show)
-
     def _show(self) -> None:
-        index, played, document = self.index, self._played, self.document
-        frame = played if played and (played.index == index or self.playing) else self._scrubber.frame(index)
-        self._paint(frame, scene_at(self.project, document, frame.index), document)
-        if not self.tasks.waiting:
+        playhead, document, recording = self._playhead, self.document, self.recording
+        index, played = playhead.index, playhead.played
+        frame = playhead.held or (played if played and (played.index == index or self.playing) else None)
+        if recording and recording.shown and not playhead.held:
+            self._paint(*recording.shown)
+        else:
+            frame = frame or self._scrubber.frame(index)
+            self._paint(frame, scene_at(self.project, frame.index))
+        if frame and not self.tasks.waiting:
             self._reader_behind.replace(lambda: self._scrubber.read_behind(index))
             rows = (target.results[frame.index] for target in document.targets.values())
-            bare = document.style.masks and any(HAS_BOX[row["state"]] and not row["mask"] for row in rows)
-            if bare and self._outlined != (index, document):  # once, even if it fails
-                self._outlined = index, document
+            if document.style.masks and any(map(lack_masks, rows)) and self._outlined != (index, document):
+                self._outlined = index, document  # once, even if it fails
                 self.tasks.call(lambda: self._outline(frame))
 
     def _outline(self, frame: Frame) -> None:
         if frame.index == self.index:
-            self.project.record(frame.index, Filler(self.project, self.clip, self.device).missing(frame, masks=True))
+            list(run([[frame]], Fill(self.project, self.clip, self.engine, followed=()), [ResultSink(self.project)]))
 
     def seek(self, index: int) -> None:
-        with self._moving:
+        with self._playhead.lock:
             self.pause()
-            self.index = min(max(index, 0), self.length - 1)
+            self._playhead.index = min(max(index, 0), self.length - 1)
         self.redraw()
 
     def pause(self) -> None:
-        self.tasks.cancel(Kind.PLAYING, Kind.TRACKING)
+        self.tasks.cancel(*_MOVING)
+        self.stop_recording()
+
+    def cancel(self) -> None:
+        """All work that is under way, or waits."""
+        if any(task.kind is Kind.EXPORTING for task in self.tasks.cancel()):
+            self.say("The export was cancelled")
+        self.pause()
 
     def hold(self) -> None:
-        self._resume = self.tasks.any(Kind.PLAYING) and not self.recording
-        if self.preview and self.playing:
-            self.seek(self.preview.frame.index)
+        self._playhead.hold(self.preview.frame if self.preview and self.playing else None)
 
     def release(self) -> None:
-        if self._resume:
-            self._resume = False
-            self.play()
+        self._playhead.hold(None)
 
-    def play(self, step: int = 1, video: Path | None = None) -> None:
+    def play(self, step: int = 1) -> None:
         """At the clip's own speed, tracking wherever a target's results run out."""
+        self._cue(step)
+        self._play(step, None)
+
+    def _cue(self, step: int) -> None:
         self.pause()
         if self.span and (self.index not in self.span or self.index == self.span[-(step > 0)]):
             self.seek(self.span[-(step < 0)])
-        self.tasks.add(Kind.PLAYING, lambda task: self._run(task, self.index, step, video))
+
+    def _play(self, step: int, recording: Recording | None) -> None:
+        def play(task: Task) -> Shares:
+            try:
+                yield from self._fill(task, self.index, step, 1, recording)
+            finally:
+                if not task.cancelled.is_set() and recording is self.recording:
+                    self.stop_recording()
+
+        self.tasks.add(Kind.PLAYING, play)
 
     def track(self, *steps: int) -> None:
-        """As fast as possible, in each direction in turn, from wherever a target's results run out."""
-        self.pause()
+        """Stale spans first. Then as fast as possible, in each direction in turn, from wherever results run out."""
 
-        def run(task: Task) -> Shares:
+        def track(task: Task) -> Shares:
+            yield from correct(self.project, self.clip, self.engine)
             for step in steps:
                 inside = min(max(self.index, self.span.start), self.span.stop - 1)
-                yield from self._run(task, edits.frontier(self.document, inside, step, self.span), step)
+                yield from self._fill(task, edits.frontier(self.document, inside, step, self.span), step, None)
 
-        self.tasks.add(Kind.TRACKING, run)
+        self.pause()
+        self.tasks.add(Kind.TRACKING, track)
 
-    def _run(self, task: Task, start: int, step: int, video: Path | None = None) -> Shares:
+    def _fill(
+        self, task: Task, start: int, step: int, speed: float | None, recording: Recording | None = None
+    ) -> Shares:
         frames = range(start, self.span.stop if step > 0 else self.span.start - 1, step)
-        filler, fresh, due, shown = Filler(self.project, self.clip, self.device), True, 0.0, 0.0
-        self._ticks.clear()
-        self._played, last = None, None
-        with ExitStack() as opened:
-            if video:
-                opened.callback(self._recorded, video)
-                self.recording = opened.enter_context(
-                    Recording(self.clip, Destinations(video), self.document, real_time=True)
-                )
-            for frame in opened.enter_context(closing(frames_of(self.clip, frames))):
-                if found := filler.missing(frame, self.document.style.masks):
-                    if fresh:
-                        self.project.edit(lambda document: document)  # the whole run is one step to undo
-                        fresh = False
-                    self.project.record(frame.index, found)
-                self._record(frame)
-                if task.kind is Kind.PLAYING:
-                    now = time.perf_counter()
-                    # After a delay it catches up a little, and does not race.
-                    due = max(due + abs(float(frame.time - last.time)), now - 0.1) if last else now
-                    task.cancelled.wait(due - now)
-                with self._moving:
-                    if task.cancelled.is_set():
-                        return
-                    self.index, self._played, last = frame.index, frame, frame
-                self._ticks.append(now := time.perf_counter())
-                if task.kind is Kind.PLAYING or now > shown + _FAST_PREVIEW:
-                    shown = now
-                    self.redraw()
-                yield (frames.index(frame.index) + 1) / len(frames)
-        if damage := self.clip.damage():
+        sinks = [
+            ResultSink(self.project, is_undo_step=True),
+            *([Watcher(partial(self._record, recording))] if recording else []),
+        ]
+        yield from self._playhead.follow(
+            task, fill_range(self.project, self.clip, self.engine, frames, sinks=sinks), frames, speed
+        )
+        if not task.cancelled.is_set() and (damage := self.clip.damage()):
             self.say(damage)
 
-    def _record(self, frame: Frame) -> None:
-        if self.recording:
-            document = self.recording.document = self.document
-            figures = scene_at(self.project, document, frame.index).figures
-            self.recording.put(frame, {id: figure.estimate for id, figure in figures.items() if figure.estimate})
+    def watch(self, frames: range, then: Callable[[], None]) -> None:
+        """Play those frames as they are. `then` is called only if all were played."""
 
-    def _recorded(self, video: Path) -> None:
-        self.recording = None
-        if video.exists():
-            self.tell(Notice(f"Saved {video.name}", path=video))
+        def watch(task: Task) -> Shares:
+            speed = min(max(len(frames) / float(self.clip.rate) / _LONGEST_WATCH, 1), _FASTEST_WATCH)
+            with clip_frames(self.clip, frames) as feed:
+                yield from self._playhead.follow(task, run(feed, as_stored, ()), frames, speed)
+            if not task.cancelled.is_set():
+                then()
+
+        self.seek(frames.start)
+        self.tasks.add(Kind.WATCHING, watch)
 
     def record(self, video: Path) -> None:
-        self.play(video=video)
+        self._cue(1)
+        self.recording = self._new_recording(Destinations(video))
+        self._play(1, self.recording)
 
     def stop_recording(self) -> None:
-        self.pause()
+        recording, self.recording = self.recording, None
+        if recording:
+            self.tasks.cancel(Kind.PLAYING)
+            self.tasks.call(lambda: self._save(recording))
+
+    @contextmanager
+    def _interruption(self, outdates: bool) -> Iterator[None]:
+        """For an edit of results. Work that it would outdate starts again after it, and a recording goes on."""
+        with self._playhead.lock:
+            stopped = self.tasks.cancel(*_MOVING, Kind.CORRECTING)
+            try:
+                yield
+            finally:
+                if outdates or any(task.kind is Kind.CORRECTING for task in stopped):
+                    self.tasks.add(Kind.CORRECTING, lambda task: correct(self.project, self.clip, self.engine))
+                for task in stopped:
+                    if task.kind in (Kind.PLAYING, Kind.TRACKING):
+                        self.tasks.add(task.kind, task.steps)
+                self.redraw()
 
     def mark(self, id: int | None, frame: Frame, mark: Mark) -> None:
-        self.pause()
-        id = id or self.document.next_id
-        self.project.mark(id, frame.index, Estimate(as_box(mark.box, frame.canvas), 1.0, State.TRACKED, mark.mask))
-        self.marked = id
-        self._retrack(id, frame.index)
+        estimate = Estimate(as_box(mark.box, frame.canvas), 1.0, State.TRACKED, mark.mask)
+        with self._interruption(outdates=id is not None):
+            id = id or self.document.next_id
+            self.project.mark(id, frame.index, estimate)
+            self._playhead.index, self._playhead.played, self.marked = frame.index, frame, id
 
     def start_with(self, points: Sequence[Point]) -> None:
         """Select what lies under each point of the first frame, and play."""
@@ -190,24 +219,20 @@ class ClipSession(Session):
 
     def remove_keyframe(self, id: int) -> None:
         self.pause()
-        self.project.edit(lambda document: edits.without_keyframe(document, id, self.index))
-        self._retrack(id, self.index)
+        with self._interruption(outdates=True):
+            self.project.edit(lambda document: edits.without_keyframe(document, id, self.index, self.length))
 
     def mark_absent(self, id: int, given: range | None = None) -> range:
         self.pause()
-        frames = given or edits.absence(self.document.targets[id].results, self.index, self.span)
-        self.edit(lambda document: edits.with_absence(document, id, frames))
+        with self._interruption(outdates=False):
+            frames = given or edits.absence(self.document, id, self.index, self.span)
+            self.project.edit(lambda document: edits.with_absence(document, id, frames))
         return frames
 
-    def _retrack(self, id: int, index: int) -> None:
-        def run(task: Task) -> Shares:
-            total, steps = retracking(self.project, self.clip, id, index, self.device)
-            with closing(steps):
-                for done, _ in enumerate(steps, 1):
-                    yield done / total
-
-        self.redraw()
-        self.tasks.add(Kind.CORRECTING, run)
+    def confirm_boxes(self, id: int, frames: range) -> None:
+        self.pause()
+        with self._interruption(outdates=False):
+            self.project.edit(lambda document: edits.with_boxes_confirmed(document, id, frames))
 
     def undo(self) -> None:
         self._restore(self.project.undo)
@@ -216,35 +241,57 @@ class ClipSession(Session):
         self._restore(self.project.redo)
 
     def _restore(self, step: Callable[[], None]) -> None:
-        """In turn, so that tracking that is under way cannot write into the restored state."""
-        self.tasks.cancel(Kind.PLAYING, Kind.TRACKING, Kind.CORRECTING)
-        self.tasks.call(step)
+        self.tasks.cancel(Kind.CORRECTING)
+        self.pause()
+        step()
+        self.redraw()
 
-    def export(self, format: Format, path: Path) -> None:
-        """It replaces what is at `path`, so ask first."""
+    def export(self, format: Format, path: Path, overwrite: bool) -> None:
+        """Of the project as it is now, once the tracking that is under way has ended."""
+        request = ExportRequest.of(self.project, format, path, overwrite)
 
-        def run(task: Task) -> Shares:
-            yield from export(self.project, format, path, self.device, overwrite=True)
+        def write(task: Task) -> Shares:
+            yield from export(self.project, request, self.engine)
             self.tell(Notice(f"Exported {path.name}", path=path))
 
-        self.tasks.cancel(Kind.PLAYING)
-        self.tasks.add(Kind.EXPORTING, run)
+        if not self.recording:
+            self.tasks.cancel(Kind.PLAYING, Kind.WATCHING)
+        self._exports[self.tasks.add(Kind.EXPORTING, write)] = path
+
+    @property
+    def awaited(self) -> list[Path]:
+        """Where the exports that are not finished will be."""
+        return [self._exports[task] for task in self.tasks.waiting if task in self._exports]
 
     def save_as(self, path: Path) -> None:
         def save() -> None:
             old = self.project.path
-            check_outputs([path], [self.clip.path], overwrite=True)
-            self.project.save_as(path, self.clip.path)
-            if self._scratch and old and old != self.project.path:
-                old.unlink()
-                self._scratch = False
+            if not (old and path.exists() and path.samefile(old)):
+                check_not_in_use(path)
+                with Outputs([Wanted(path)], [self.clip.path], overwrite=True):
+                    self.project.save_as(path, self.clip.path)
+                if self._scratch and old:
+                    old.unlink()
+            self._scratch = False
             self.tell(Notice(f"Saved {path.name}; changes now go there as you work", path=path))
 
         self.pause()
         self.tasks.call(save)
 
+    def at_risk(self) -> str | None:
+        if self.tasks.any(Kind.EXPORTING):
+            return "An export is not finished. Closing cancels it."
+        if error := self.project.try_to_save():
+            return f"Your latest changes are not saved: {error}. To keep them, save the project elsewhere with Ctrl+S."
+        return None
+
+    def holds(self, source: str | CameraChoice) -> bool:
+        ours = [path for path in (self.project.path, self.clip.path if self._scratch else None) if path]
+        return isinstance(source, str) and any(path.resolve() == Path(source).expanduser().resolve() for path in ours)
+
     def close(self) -> None:
         self._clicker.close()
+        self.pause()
         self.tasks.close()
         super().close()
         self._reader_behind.close()

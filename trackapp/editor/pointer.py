@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from trackapp.engine.multi_tracker import MultiTracker
+from trackapp.choices import Crf
+from trackapp.engine.engine import Engine
 from trackapp.engine.selection import Picker
 from trackapp.values import Box, Estimate, Frame, Patch, Point
 
@@ -22,13 +23,13 @@ class Hover:
 class Pointer:
     """Use it from one thread."""
 
-    def __init__(self, device: str) -> None:
-        self._device = device
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
         self._place: tuple[int, Point] | None = None
 
     @cached_property
     def _picker(self) -> Picker:
-        return Picker(self._device)
+        return self._engine.picker()
 
     def hover(self, frame: Frame, point: Point, depth: int) -> Hover:
         if self._place != (frame.index, point):
@@ -41,11 +42,11 @@ class Pointer:
         at = min(max(whole + depth, 0), len(levels) - 1)
         return Hover(frame, point, levels[at], at - whole)
 
-    def amended(self, frame: Frame, estimate: Estimate, point: Point, add: bool) -> Patch:
+    def amended(self, frame: Frame, estimate: Estimate, point: Point, add: bool, crf: Crf) -> Patch:
         """A target's mask, with what lies under the point added or taken away."""
         mask = estimate.mask
         if mask is None or not mask.pixels.size:
-            tracker = MultiTracker(True, self._device)
+            tracker = self._engine.tracker(True, crf)
             id = tracker.add(frame.canvas, estimate.box)
             mask = tracker.estimates[id].mask
         return self._picker.pick(frame.image, [point] * add, [point] * (not add), mask)

@@ -10,13 +10,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from trackapp.choices import Effect
+from trackapp.engine.engine import Engine
 from trackapp.errors import InputError, TrackappError
+from trackapp.pipeline.destinations import Destinations
 from trackapp.pipeline.recording import Recording
+from trackapp.pipeline.run import Step
 from trackapp.pipeline.threads import Consumer
 from trackapp.project.document import Document, clean_name
+from trackapp.project.draft import Draft
 from trackapp.render.scene import Scene
 from trackapp.values import Estimate, Frame, Mark, Point
+from trackapp.video.live.camera import CameraChoice
 from trackapp.video.source import Source
 
 from .pointer import Hover, Pointer
@@ -33,8 +37,8 @@ class Notice:
 
 
 class Session(ABC):
-    def __init__(self, source: Source, device: str) -> None:
-        self.source, self.device = source, device
+    def __init__(self, source: Source, draft: Draft, engine: Engine) -> None:
+        self.source, self.draft, self.engine = source, draft, engine
         self.changed: Callable[[], None] = lambda: None  # called on any thread, when there is something new to show
         self.notices: deque[Notice] = deque()
         self.preview: Preview | None = None
@@ -43,19 +47,39 @@ class Session(ABC):
         self.marked: int | None = None  # the target that was marked last
         self.scale = 1.0  # screen pixels for each frame pixel
         self.show_effect = True  # False shows outlines, whatever the effect
+        self.is_pointed_at = False  # whether the pointer is over the picture
         self._ticks: deque[float] = deque(maxlen=30)
         self._pointing: tuple[Point, int] | None = None
-        self._hovers, self._clicks = Pointer(device), Pointer(device)
+        self._hovers, self._clicks = Pointer(engine), Pointer(engine)
         self._painter, self._hoverer, self._clicker = (
             Consumer(self._attempt, 256, name) for name in ("painter", "hover", "click")
         )
 
     @property
-    @abstractmethod
-    def document(self) -> Document: ...
+    def document(self) -> Document:
+        return self.draft.document
+
+    def edit(self, change: Callable[[Document], Document]) -> None:
+        def checked(document: Document) -> Document:
+            changed = change(document)
+            if self.recording and replace(changed.style, masks=False) != replace(document.style, masks=False):
+                raise InputError("a recording keeps its effect: stop it first")
+            return changed
+
+        self.draft.edit(checked)
+        self.redraw()
+
+    def redraw(self) -> None:
+        self._painter.replace(self._show)
 
     @abstractmethod
-    def edit(self, change: Callable[[Document], Document]) -> None: ...
+    def _show(self) -> None:
+        """Paint the frame that is due."""
+
+    @property
+    @abstractmethod
+    def is_marking(self) -> bool:
+        """Whether the user may be looking for a target in the picture."""
 
     @abstractmethod
     def mark(self, id: int | None, frame: Frame, mark: Mark) -> None:
@@ -69,13 +93,36 @@ class Session(ABC):
     def release(self) -> None: ...
 
     @abstractmethod
-    def redraw(self) -> None: ...
+    def holds(self, source: str | CameraChoice) -> bool:
+        """Whether it must be closed before that can be opened."""
 
     @abstractmethod
     def record(self, video: Path) -> None: ...
 
     @abstractmethod
     def stop_recording(self) -> None: ...
+
+    def at_risk(self) -> str | None:
+        """What closing it now would lose, in a sentence or two."""
+        return None
+
+    def _new_recording(self, to: Destinations) -> Recording:
+        return Recording(self.source, self.draft, to, to.claim(self.document, [], overwrite=False))
+
+    def _record(self, recording: Recording, step: Step) -> None:
+        """Unless it has been stopped."""
+        if recording is self.recording:
+            try:
+                recording.put(step)
+            except BaseException:
+                self.recording = None
+                recording.abort()
+                raise
+
+    def _save(self, recording: Recording) -> None:
+        recording.commit()
+        if (video := recording.to.video) and not recording.is_empty:
+            self.tell(Notice(f"Saved {video.name}" + ", with its CSV and project" * bool(recording.to.csv), path=video))
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -107,9 +154,11 @@ class Session(ABC):
         recent = len(ticks) > 1 and time.perf_counter() - ticks[-1] < 1
         return (len(ticks) - 1) / (ticks[-1] - ticks[0]) if recent else None
 
-    def _paint(self, frame: Frame, scene: Scene, document: Document) -> None:
-        style = document.style if self.show_effect else replace(document.style, effect=Effect.OUTLINE)
-        self.preview = preview_of(frame, scene, style, self.scale)
+    def _paint(self, frame: Frame, scene: Scene) -> None:
+        """Nobody can mark a frame that is hidden whole, or one in which what they look for is cut away."""
+        is_cut_away = scene.style.effect.is_transparent and not 0 < len(scene.figures) == len(scene.seen)
+        is_in_the_way = self.is_marking and (scene.is_hidden_whole or is_cut_away)
+        self.preview = preview_of(frame, scene, self.scale, self.show_effect and not is_in_the_way)
 
     def change_target(self, id: int, **changes: Any) -> None:
         if "name" in changes:
@@ -156,7 +205,7 @@ class Session(ABC):
 
     def amend(self, id: int, frame: Frame, estimate: Estimate, point: Point, add: bool) -> None:
         def find() -> Mark:
-            if not (mask := self._clicks.amended(frame, estimate, point, add)).pixels.size:
+            if not (mask := self._clicks.amended(frame, estimate, point, add, self.document.style.crf)).pixels.size:
                 raise InputError("that would leave nothing of the target")
             return Mark(mask.box, mask)
 

@@ -12,6 +12,7 @@ from trackapp.pipeline.threads import Consumer
 class Kind(StrEnum):
     PLAYING = "Playing"
     TRACKING = "Tracking"
+    WATCHING = "Reviewing"
     CORRECTING = "Tracking again"
     EXPORTING = "Exporting"
     OTHER = "Working"
@@ -20,11 +21,13 @@ class Kind(StrEnum):
 @dataclass(eq=False)
 class Task:
     kind: Kind
+    steps: "Steps"
     share: float = 0.0  # that is done
     cancelled: Event = field(default_factory=Event)
 
 
-Steps = Callable[[Task], Generator[float, None, None]]
+Shares = Generator[float, None, None]
+Steps = Callable[[Task], Shares]
 
 
 class Tasks:
@@ -33,25 +36,26 @@ class Tasks:
         self.waiting: tuple[Task, ...] = ()  # the first is running
         self._lock, self._worker = Lock(), Consumer(attempt, 2**16, "tasks")
 
-    def add(self, kind: Kind, steps: Steps) -> None:
+    def add(self, kind: Kind, steps: Steps) -> Task:
         """`steps` yields the share that is done, and is closed if the task is cancelled."""
-        task = Task(kind)
+        task = Task(kind, steps)
         with self._lock:
             self.waiting += (task,)
-            self._worker.put(lambda: self._run(task, steps))
+            self._worker.put(lambda: self._run(task))
+        return task
 
     def call(self, work: Callable[[], object]) -> None:
         """Do something in its turn. It cannot be cancelled."""
 
-        def steps(_: Task) -> Generator[float, None, None]:
+        def steps(_: Task) -> Shares:
             work()
             yield 1
 
         self.add(Kind.OTHER, steps)
 
-    def _run(self, task: Task, steps: Steps) -> None:
+    def _run(self, task: Task) -> None:
         try:
-            with closing(steps(task)) as shares:
+            with closing(task.steps(task)) as shares:
                 while not task.cancelled.is_set() and (share := next(shares, None)) is not None:
                     task.share = share
         finally:
@@ -61,11 +65,13 @@ class Tasks:
     def any(self, *kinds: Kind) -> bool:
         return any(task.kind in kinds and not task.cancelled.is_set() for task in self.waiting)
 
-    def cancel(self, *kinds: Kind) -> None:
-        """Those kinds of task, or all."""
-        for task in self.waiting:
-            if task.kind is not Kind.OTHER and (task.kind in kinds or not kinds):
-                task.cancelled.set()
+    def cancel(self, *kinds: Kind) -> list[Task]:
+        """Those kinds of task, or all. Returns the tasks that this cancelled."""
+        chosen = [task for task in self.waiting if task.kind is not Kind.OTHER and (task.kind in kinds or not kinds)]
+        chosen = [task for task in chosen if not task.cancelled.is_set()]
+        for task in chosen:
+            task.cancelled.set()
+        return chosen
 
     def close(self) -> None:
         self.cancel()

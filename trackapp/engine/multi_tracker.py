@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from trackapp.canvas import Canvas, Image
 from trackapp.choices import Crf
+from trackapp.compute.backend import Backend
 from trackapp.errors import InputError
 from trackapp.limits import check_target_count
 from trackapp.masks.outliner import Outliner
@@ -22,9 +23,15 @@ class MultiTracker:
     """Targets share each frame's network runs. A target's box does not depend on the others. Use it from one thread."""
 
     def __init__(
-        self, mask: bool = False, device: str = "auto", threads: int | None = None, crf: str = Crf.DENSE
+        self,
+        mask: bool = False,
+        device: str = "auto",
+        threads: int | None = None,
+        crf: str = Crf.DENSE,
+        *,
+        backend: Backend | None = None,
     ) -> None:
-        self._backend = open_backend(device, threads)
+        self._backend = backend or open_backend(device, threads)
         with self._backend.working():
             self._boxes = BoxTracker(self._backend, Settings())
         self._outliner = Outliner(self._backend, MaskSettings(as_choice(crf, Crf)))

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from trackapp.compute.backend import Backend
 from trackapp.errors import InputError
 from trackapp.masks.selector import Clicks, Selector
 from trackapp.masks.settings import MaskSettings
@@ -35,8 +36,8 @@ class Selection:
 class Picker:
     """Keeps the networks ready for many selections. Use it from one thread."""
 
-    def __init__(self, device: str = "auto", threads: int | None = None) -> None:
-        self._backend = open_backend(device, threads)
+    def __init__(self, device: str = "auto", threads: int | None = None, *, backend: Backend | None = None) -> None:
+        self._backend = backend or open_backend(device, threads)
         with self._backend.working():
             self._selector = Selector(self._backend, MaskSettings())
 

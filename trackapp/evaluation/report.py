@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from trackapp.export.tables import as_text
+from trackapp.export.csv import as_text
 
 from .metrics import DISTANCES, OVERLAPS
 from .scoring import Score

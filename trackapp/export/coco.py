@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from trackapp.project.document import Document
-from trackapp.project.project import Project
+from trackapp.project.draft import Draft
+from trackapp.project.edits import all_placed
 from trackapp.values import Patch
 
 from .labels import classes, frame_name, labels_at
@@ -23,16 +23,16 @@ def run_lengths(mask: Patch, width: int, height: int) -> list[int]:
     return np.diff(changes, prepend=0, append=width * height).tolist()  # type: ignore[no-any-return]
 
 
-def write_coco(project: Project, document: Document, span: range, path: Path) -> Iterator[int]:
+def write_coco(draft: Draft, path: Path) -> Iterator[int]:
     """Annotations are written as they come, since their masks may not fit in memory."""
-    (width, height), numbers, frames = project.footage.size, count(1), []
+    document, span = draft.document, draft.span
+    (width, height), numbers, frames = draft.size, count(1), []
     categories = [{"id": kind, "name": name, "supercategory": ""} for kind, name in enumerate(classes(document), 1)]
-    with path.open("w", encoding="ascii") as file:
+    with (path / "annotations.json" if path.is_dir() else path).open("w", encoding="ascii") as file:
         file.write(f'{{"info": {{}}, "licenses": [], "categories": {json.dumps(categories)},\n"annotations": [')
-        for index in span:
-            if (labels := labels_at(project, document, index, document.style.masks)) is not None:
-                frames.append(index)
-            for id, kind, box, mask in labels or []:
+        for index, wanted in zip(span, all_placed(document, span), strict=True):
+            frames += [index] * int(wanted)
+            for id, kind, box, mask in labels_at(draft, index) if wanted else []:
                 outline = {"size": [height, width], "counts": run_lengths(mask, width, height)} if mask else []
                 annotation = {
                     "id": (number := next(numbers)),

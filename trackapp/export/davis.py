@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image
 
 from trackapp.errors import OutputError
-from trackapp.project.document import Document
-from trackapp.project.project import Project
+from trackapp.project.draft import Draft
+from trackapp.project.results import MISSING
 
 _MOST_TARGETS = 254  # 255 means "unlabelled"
 
@@ -20,16 +20,17 @@ def _palette() -> bytes:
     )
 
 
-def write_masks(project: Project, document: Document, span: range, folder: Path) -> Iterator[int]:
+def write_masks(draft: Draft, folder: Path) -> Iterator[int]:
+    document, span = draft.document, draft.span
     if len(document.targets) > _MOST_TARGETS:
         raise OutputError(f"a PNG mask holds {_MOST_TARGETS} targets at most: export as COCO instead")
     palette = _palette()
     for index in span:
         rows = [target.results[index] for target in document.targets.values()]
-        if any(row["state"] for row in rows):
-            owners = np.zeros(project.footage.size[::-1], np.uint8)
+        if not all(MISSING[row["state"]] for row in rows):
+            owners = np.zeros(draft.size[::-1], np.uint8)
             for number, row in enumerate(rows, 1):
-                if mask := project.mask(int(row["mask"])):
+                if mask := draft.mask(int(row["mask"])):
                     owners[mask.where][mask.pixels] = number
             image = Image.fromarray(owners)
             image.putpalette(palette)

@@ -32,8 +32,16 @@ def launch(source: str | None, device: str, demo: bool = False) -> NoReturn:
     apply_theme(preferences.settings.value("theme", "system"))
     window = Window(preferences, device)
     window.show()
+
+    def end() -> None:
+        """Whoever sent a signal may not be there to answer a question, so they are only told."""
+        if window.model.session and (risk := window.model.session.at_risk()):
+            print(f"trackapp: {risk}", file=sys.stderr, flush=True)
+        window.opener.close_now()
+        app.closeAllWindows()
+
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: QTimer.singleShot(0, app.closeAllWindows))
+        signal.signal(number, lambda *_: QTimer.singleShot(0, end))
     app.processEvents()
     window.opener.load_engine()
     if demo:

@@ -89,9 +89,9 @@ class Model(QObject):
 
     @property
     def receiver(self) -> int | None:
-        """Whom the next click or drag places: the selected target if it has no box here, or None for a new one."""
+        """Whom the next click or drag places: the selected target if it has no sure box here, or None for a new one."""
         figure = self.preview.scene.figures.get(self.selected or 0) if self.preview else None
-        unplaced = figure is not None and not (figure.estimate and figure.estimate.state.has_box)
+        unplaced = figure is not None and not (figure.is_placed and figure.estimate and figure.estimate.state.has_box)
         return self.selected if unplaced and self.tool is Tool.MARK else None
 
     def select(self, id: int | None) -> None:

@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
-from PyQt6.QtCore import QByteArray, Qt
+from PyQt6.QtCore import QByteArray, Qt, QTimer
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PyQt6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
 
-from trackapp.choices import Effect
 from trackapp.outputs import explained
 
 from .controls.commands import Commands
@@ -47,6 +46,7 @@ class Window(QMainWindow):
 
         self.welcome.chosen.connect(opener.open)
         opener.busy.connect(self.welcome.busy.setText)
+        opener.busy.connect(lambda text: self.status.showMessage(text if model.session else ""))
         opener.ready.connect(lambda name: self.status.device.setText(name.upper()))
         opener.failed.connect(lambda error: self._tell(str(error), True, None))
         commands.record.triggered.connect(self._switch_recording)
@@ -95,7 +95,7 @@ class Window(QMainWindow):
             return
         with session.reporting(), explained(self.preferences.recordings):
             session.record(
-                self.preferences.new_recording(".mov" if session.document.style.effect is Effect.CUTOUT else ".mp4")
+                self.preferences.new_recording(".mov" if session.document.style.effect.is_transparent else ".mp4")
             )
 
     def _output_folder(self) -> Path:
@@ -130,4 +130,8 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent | None) -> None:
         self.preferences.settings.setValue("geometry", self.saveGeometry())
         self.preferences.settings.sync()
-        self.opener.close()
+        if event and self.model.session and self.model.session.at_risk():
+            event.ignore()
+            self.opener.close(lambda: QTimer.singleShot(0, self.close))
+        else:
+            self.opener.close_now()

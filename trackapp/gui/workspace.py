@@ -7,7 +7,7 @@ from .controls.widgets import button, clock, column, group, label, row, tool_but
 from .model import Model
 from .panels.effects import EffectPanel
 from .panels.measure import MeasurePanel
-from .panels.review import Review
+from .panels.review import ReviewBar
 from .panels.targets import TargetsPanel
 from .panels.timeline import Timeline
 from .picture.hints import hint
@@ -18,7 +18,7 @@ class Workspace(QWidget):
     def __init__(self, model: Model, commands: Commands) -> None:
         super().__init__()
         self._model, self._commands = model, commands
-        self.viewer, self.timeline, self.review = Viewer(model), Timeline(model), Review(model)
+        self.viewer, self.timeline, self.review = Viewer(model), Timeline(model), ReviewBar(model)
         self.targets, self.effects = TargetsPanel(model, commands), EffectPanel(model, commands)
         self.measure = MeasurePanel(model, commands)
         self.export = button("Export…", commands.export.trigger, "export-variant", True)

@@ -1,1 +1,1 @@
-"""The frame loop: read, track, store, draw, record."""
+"""The frame loop, and the jobs that are composed from it: track, correct and export."""

@@ -1,118 +1,125 @@
-"""Writes tracked frames as they come: video, CSV and project. All stay usable if the program dies."""
+"""Records frames as they are shown. Its files stay usable if the program dies."""
 
-import time
-from contextlib import ExitStack, closing
-from dataclasses import dataclass, replace
-from fractions import Fraction
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Self
 
 import numpy as np
 
-from trackapp.export.tables import CsvWriter
-from trackapp.outputs import explained, growing_file
-from trackapp.project.document import Document
-from trackapp.project.footage import Footage
+from trackapp.errors import TrackappError
+from trackapp.outputs import Outputs, explained
+from trackapp.project.document import Document, Target
+from trackapp.project.draft import Draft
+from trackapp.project.footage import Footage, fingerprint
 from trackapp.project.project import Project
-from trackapp.render.effects import render
-from trackapp.render.scene import SceneStream
-from trackapp.values import Estimates, Frame
-from trackapp.video.source import Clip, Source
-from trackapp.video.writer import open_writer
+from trackapp.project.results import Results
+from trackapp.render.scene import Scene, scene_at
+from trackapp.values import Doubt, Frame, State
+from trackapp.video.source import Source
 
-from .threads import Consumer
-
-_FLUSH_EVERY = 0.3  # seconds
-_LIVE_BACKLOG = 2**27  # bytes of frames that may wait for the encoder
+from .destinations import Destinations
+from .run import Sink, Sinks, Step
+from .sinks import CsvSink, SavingSink, VideoSink
 
 
-@dataclass(frozen=True)
-class Destinations:
-    video: Path | None = None
-    csv: Path | None = None
-    project: Path | None = None
+class LiveProjectSink(SavingSink):
+    """Copies a live source's results into a project, whose frames count from the first that is recorded."""
 
-
-class Recording:
-    """A clip's frames keep their numbers and times. A live source's count from the first that is recorded."""
-
-    def __init__(self, source: Source, to: Destinations, document: Document, real_time: bool = False) -> None:
-        self.document = document  # may be replaced between frames
-        self.seconds = 0.0
-        self._source, self.to, self._scenes, self._flushed = source, to, SceneStream(), 0.0
-        self._first: tuple[int, Fraction] | None = None
+    def __init__(self, draft: Draft, path: Path, source: Source, video: Path | None, written: Path | None) -> None:
+        """`video` is the project's, which is at `written` until the recording is committed."""
+        self._draft, self._video, self._written = draft, video, written
+        self._first: Frame | None = None
         self._keyed: set[int] = set()
-        with ExitStack() as opened:
-            self.project = self._video = self._file = None
-            if to.project:
-                self.project = opened.enter_context(self._new_project(opened.enter_context(growing_file(to.project))))
-                opened.callback(self._seal)
-            if to.csv:
-                written = opened.enter_context(growing_file(to.csv))
-                opened.enter_context(explained(to.csv))
-                self._file = opened.enter_context(written.open("w", encoding="utf-8", newline=""))
-                self._csv = CsvWriter(self._file)
-            if to.video:
-                self._video = opened.enter_context(open_writer(to.video, source, real_time))
-            # Without a video, the work is too little to be worth a thread.
-            depth = 2 if isinstance(source, Clip) else source.run_length(_LIVE_BACKLOG)
-            self._queue = opened.enter_context(closing(Consumer(self._encode, depth, "recorder"))) if to.video else None
-            self._opened = opened.pop_all()
+        footage = Footage.at(written, source.size, path, False) if written else Footage(source.name, source.size)
+        super().__init__(Project.create(path, footage, np.zeros(0), Document(style=draft.document.style)))
 
-    def _new_project(self, path: Path) -> Project:
-        source, video = self._source, self.to.video
-        if isinstance(source, Clip):
-            return Project.of_clip(path, source, self.document)
-        linked = video and not self.document.style.effect.reshapes
-        footage = Footage.at(video, source.size, path, False) if video and linked else Footage(source.name, source.size)
-        return Project.create(path, footage, np.zeros(0), self.document)
+    def put(self, step: Step) -> None:
+        super().put(step)
+        project, frame, first = self._project, step.frame, self._first or step.frame
+        self._first, index = first, frame.index - first.index
+        project.add_frame(float(frame.time - first.time))
+        project.record_cuts(cut - first.index for cut in step.cuts if cut > first.index)
+        for id, target in self._draft.document.targets.items():
+            if estimate := self._draft.estimate(target.results[frame.index]):
+                is_seen = estimate.state in (State.TRACKED, State.UNCERTAIN) and estimate.doubt is not Doubt.IDENTITY
+                is_key = is_seen and id not in self._keyed
+                self._keyed |= {id} if is_key else set()
+                self._describe(id, target)
+                project.record_rows(index, {id: project.stored(estimate, is_key)})
 
-    def _seal(self) -> None:
-        """A live project can know its video by its contents only once that is finished."""
-        project, video = self.project, self.to.video
-        if project and video and project.footage.places and not project.footage.fingerprint and video.is_file():
-            project.footage = Footage.at(video, project.footage.size, project.path)
+    def _describe(self, id: int, target: Target) -> None:
+        """Add a target, or follow a change of its name or its looks."""
+        kept = self._project.document.targets.get(id)
+        if (wanted := replace(target, results=kept.results if kept else Results())) != kept:
+            self._project.edit(lambda document: replace(document, targets={**document.targets, id: wanted}))
 
-    def put(self, frame: Frame, estimates: Estimates) -> None:
-        self._first = self._first or (frame.index, frame.time)
-        self.seconds = float(frame.time - self._first[1])
-        live = not isinstance(self._source, Clip)
-        index, seconds = (frame.index - self._first[0], self.seconds) if live else (frame.index, float(frame.time))
-        if self.project:
-            self._store(self.project, index, seconds, estimates)
-        if self._file and self.to.csv:
-            with explained(self.to.csv):
-                for id, estimate in estimates.items():
-                    name = self.document.targets[id].name if id in self.document.targets else str(id)
-                    self._csv.write(index, seconds, id, name, estimate.box, estimate.score, estimate.state)
-                if (now := time.monotonic()) > self._flushed + _FLUSH_EVERY:
-                    self._file.flush()
-                    self._flushed = now
-        if self._queue:
-            self._queue.put((frame, estimates, self.document))
+    def _finish(self, video: Path | None) -> None:
+        """A project can know its video by its contents only once that is finished."""
+        with closing(self._project) as project:
+            if video and self._written:
+                with explained(self._written):
+                    footage = Footage.at(video, project.size, project.path, False)
+                    project.footage = replace(footage, fingerprint=fingerprint(self._written))
 
-    def _store(self, project: Project, index: int, seconds: float, estimates: Estimates) -> None:
-        if project.save_error:
-            raise project.save_error
-        if index == len(project.times):
-            project.add_frame(seconds)
-        for id in estimates.keys() - self._keyed:
-            if estimates[id].state.has_box:
-                self._keyed.add(id)
-                project.mark(id, index, estimates[id])
-        project.record(index, estimates)
+    def commit(self) -> None:
+        self._finish(self._video)
 
-    def _encode(self, item: tuple[Frame, Estimates, Document]) -> None:
-        frame, estimates, document = item
-        assert self._video
-        scene = self._scenes.next(document, float(frame.time), estimates)
-        self._video.write(replace(frame, canvas=render(frame.canvas, scene, document.style)))
+    def abort(self) -> None:
+        with suppress(TrackappError):
+            self._finish(self._written)
 
-    def close(self) -> None:
-        self._opened.close()
 
-    def __enter__(self) -> Self:
-        return self
+class Recording(Sink):
+    """Its effect is fixed when it is made, so that it can neither change its shape nor stop hiding."""
 
-    def __exit__(self, *exception: object) -> None:
-        self._opened.__exit__(*exception)  # type: ignore[arg-type]
+    def __init__(self, source: Source, draft: Draft, to: Destinations, outputs: Outputs) -> None:
+        """`draft` must have each step's results before this gets the step. `outputs` are `to`'s, and it closes them."""
+        self.to, self.seconds, self.style = to, 0.0, draft.document.style
+        self.shown: tuple[Frame, Scene] | None = None  # the last that was recorded
+        self._source, self._draft, self._outputs = source, draft, outputs
+        self._first: Frame | None = None
+        self._last_index = -1
+        with ExitStack() as failing:
+            failing.enter_context(outputs)
+            self._sinks = Sinks(self._open())
+            failing.pop_all()
+
+    def _open(self) -> Iterator[Sink]:
+        to, source = self.to, self._source
+        written = {path: self._outputs.begin(path) for path in to.paths}
+        if to.video:
+            yield VideoSink(written[to.video], source, self._scene_of, real_time=True)
+        if to.footage:
+            yield VideoSink(written[to.footage], source, None)
+        if to.csv:
+            yield CsvSink(self._draft, written[to.csv], source)
+        if to.project:
+            video = to.footage or to.video
+            yield LiveProjectSink(self._draft, written[to.project], source, video, video and written[video])
+
+    def _scene_of(self, frame: Frame) -> Scene:
+        style = replace(self.style, masks=self._draft.document.style.masks)
+        self.shown = frame, (scene := scene_at(self._draft, frame.index, style, self._source.can_rewind))
+        return scene
+
+    def put(self, step: Step) -> None:
+        """A frame that comes again, after the user has marked it, is not recorded twice."""
+        if step.frame.index > self._last_index:
+            self._first, self._last_index = self._first or step.frame, step.frame.index
+            self.seconds = float(step.frame.time - self._first.time)
+            self._sinks.put(step)
+
+    @property
+    def is_empty(self) -> bool:
+        return self._first is None
+
+    def commit(self) -> None:
+        with self._outputs:
+            self._sinks.commit()
+            if not self.is_empty:
+                self.to.commit(self._outputs)
+
+    def abort(self) -> None:
+        with closing(self._outputs):
+            self._sinks.abort()

@@ -1,7 +1,7 @@
 """Stages that overlap, behind bounded queues. A stage's error is raised again in its caller."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterator
 from threading import Condition, Thread
 from typing import Generic, TypeVar
 
@@ -75,16 +75,6 @@ class Producer(Generic[_Item]):
     def stop(self, patience: float | None = None) -> None:
         self._channel.close()
         self._thread.join(patience)
-
-
-def prefetched(items: Iterator[_Item], depth: int = 4) -> Generator[_Item, None, None]:
-    """Close it before `items`' source is used again."""
-    producer = Producer(items, depth)
-    try:
-        for (item,) in producer.batches(1):
-            yield item
-    finally:
-        producer.stop()
 
 
 class Consumer(Generic[_Item]):

@@ -1,14 +1,17 @@
 """The best path between two keyframes, through what tracking from each of them found."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from .results import HAS_BOX, INTERPOLATED, LOST, runs
+from .results import HAS_BOX, IDENTITY, INTERPOLATED, LOST, PLACE, runs
 
 _FORWARD, _BACKWARD, _UNSEEN = range(3)
 _UNSEEN_COST = -np.log(0.22)  # a frame; a candidate that scores less is worse than none
 _VANISHING_COST = 2.0  # to go out of sight, or to come back
 _JUMP_COST = 12.0  # for boxes in successive frames that do not overlap at all
 _AGREEMENT = 0.5  # candidates that overlap this much are the same object, and are blended
+_UNCONFIRMED = 0.5  # of its score, for a candidate that may be something else
 _IMPOSSIBLE = 1e6
 LONGEST_BRIDGE = 1.0  # seconds; a target that is unseen for longer stays lost
 
@@ -36,7 +39,8 @@ def overlaps(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 def _costs(candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     seen, boxes = HAS_BOX[candidates["state"]], candidates["box"]
     unary = np.full((len(candidates), 3), _UNSEEN_COST)
-    unary[:, :_UNSEEN] = np.where(seen, -np.log(np.maximum(candidates["score"], 0.01)), _IMPOSSIBLE)
+    scores = candidates["score"] * np.where(candidates["doubt"] == IDENTITY, _UNCONFIRMED, 1)
+    unary[:, :_UNSEEN] = np.where(seen, -np.log(np.maximum(scores, 0.01)), _IMPOSSIBLE)
     unary[0, [_BACKWARD, _UNSEEN]] = unary[-1, [_FORWARD, _UNSEEN]] = _IMPOSSIBLE  # the keyframes are the truth
     pairwise = np.full((len(candidates) - 1, 3, 3), _VANISHING_COST)
     pairwise[:, _UNSEEN, _UNSEEN] = 0
@@ -46,22 +50,36 @@ def _costs(candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return unary, pairwise
 
 
-def reconciled(forward: np.ndarray, backward: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """One row for each frame. `forward` starts with a keyframe, `backward` ends with one, and both cover the span."""
+def _fill_unseen(rows: np.ndarray, run: range, times: np.ndarray, cuts: Sequence[int]) -> None:
+    """A short run within one shot is bridged, if the target is known on both sides. Any other is lost."""
+    unseen, before, after = rows[run.start : run.stop], run.start - 1, run.stop
+    unseen[:] = rows[before]
+    unseen["key"], unseen["mask"], unseen["score"], unseen["state"], unseen["doubt"] = False, 0, 0, LOST, IDENTITY
+    known = IDENTITY not in rows["doubt"][[before, after]] and not any(before < cut <= after for cut in cuts)
+    if known and times[after] - times[before] <= LONGEST_BRIDGE:
+        share = (times[run.start : run.stop] - times[before]) / (times[after] - times[before])
+        unseen["box"] += share[:, None] * (rows["box"][after] - rows["box"][before])
+        unseen["angle"] += share * (rows["angle"][after] - rows["angle"][before])
+        unseen["state"], unseen["doubt"] = INTERPOLATED, PLACE
+
+
+def reconciled(forward: np.ndarray, backward: np.ndarray, times: np.ndarray, cuts: Sequence[int] = ()) -> np.ndarray:
+    """One row for each frame. `forward` starts with a keyframe, `backward` ends with one, and both cover the span.
+
+    `cuts` count from the span's first frame.
+    """
     candidates = np.stack([forward, backward], 1)
     labels = best_path(*_costs(candidates))
     rows = np.where(labels == _BACKWARD, backward, forward)
 
     both = HAS_BOX[candidates["state"]].all(1) & (overlaps(forward["box"], backward["box"]) > _AGREEMENT)
-    # Size drifts with the distance from a keyframe, so the nearer one counts more.
-    blend = forward["box"] + np.linspace(0, 1, len(rows))[:, None] * (backward["box"] - forward["box"])
-    rows["box"][both] = blend[both]
+    # Size and angle drift with the distance from a keyframe, so the nearer one counts more.
+    share = np.linspace(0, 1, len(rows))
+    rows["box"][both] = (forward["box"] + share[:, None] * (backward["box"] - forward["box"]))[both]
+    rows["angle"][both] = (forward["angle"] + share * (backward["angle"] - forward["angle"]))[both]
+    # A track that is sure of the target vouches for the other.
+    rows["doubt"][both] = np.minimum(rows["doubt"], np.maximum(candidates["doubt"].min(1), PLACE))[both]
 
     for run in runs(labels == _UNSEEN):
-        unseen, before, after = rows[run.start : run.stop], run.start - 1, run.stop
-        unseen["mask"], unseen["score"], unseen["state"], unseen["box"] = 0, 0, LOST, rows["box"][before]
-        if times[after] - times[before] <= LONGEST_BRIDGE:
-            share = (times[run.start : run.stop, None] - times[before]) / (times[after] - times[before])
-            unseen["box"] += share * (rows["box"][after] - rows["box"][before])
-            unseen["state"] = INTERPOLATED
+        _fill_unseen(rows, run, times, cuts)
     return rows

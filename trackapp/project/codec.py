@@ -2,21 +2,33 @@
 
 import json
 import zlib
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict, fields
+from typing import Any
 
 import numpy as np
 
-from trackapp.choices import Effect
+from trackapp.choices import Crf, Effect
 from trackapp.limits import check_frame_size, check_target_count
 from trackapp.values import Patch
 
-from .document import Calibration, Document, Style, Target, clean_name
+from .document import Calibration, Document, Style, Target, TargetStyle, clean_name
 from .footage import Footage
-from .results import ABSENT, CHUNK, HAS_BOX, ROW, Results
+from .results import CHUNK, HAS_BOX, IDENTITY, ROW, STALE, Results
 
 DAMAGE = (ValueError, TypeError, KeyError, IndexError, OverflowError, RecursionError, zlib.error)  # as reading raises
 PackedMask = tuple[int, int, int, int, bytes]
+Description = dict[str, Any]
+COLUMNS = list(ROW.names or ())
+
+
+class UnknownFeatureError(Exception):
+    """A later trackapp wrote something that this one would lose, or could show when it should be hidden."""
+
+
+def _check_known(names: Iterable[str], known: Collection[str]) -> None:
+    if unknown := [name for name in names if name not in known]:
+        raise UnknownFeatureError(str(unknown[0])[:40])
 
 
 def pack(values: np.ndarray) -> bytes:
@@ -32,10 +44,18 @@ def unpack(blob: bytes, dtype: np.dtype, most: int) -> np.ndarray:
     return values
 
 
-def unpack_rows(blob: bytes) -> np.ndarray:
-    rows = unpack(blob, ROW, CHUNK)
-    if len(rows) != CHUNK or rows["state"].max() > ABSENT or not np.abs(rows["box"]).max() < 1e6:
+def unpack_rows(blob: bytes, columns: Sequence[str]) -> np.ndarray:
+    """Columns that the file lacks are zero."""
+    _check_known(columns, COLUMNS)
+    rows = stored = unpack(blob, np.dtype([(name, ROW[name]) for name in columns]), CHUNK)
+    if stored.dtype != ROW:
+        rows = np.zeros(len(stored), ROW)
+        rows[list(columns)] = stored
+    in_range = rows["state"].max() <= STALE and rows["doubt"].max() <= IDENTITY
+    if len(rows) != CHUNK or not (in_range and all(np.abs(rows[name]).max() < 1e9 for name in ("angle", "size"))):
         raise ValueError("a block of results is malformed")
+    if not np.abs(rows["box"]).max() < 1e6:
+        raise ValueError("a box lies far outside the frame")
     if (rows["box"][HAS_BOX[rows["state"]], 2:] <= 0).any():
         raise ValueError("a box has no area")
     return rows
@@ -57,31 +77,54 @@ def unpack_mask(packed: PackedMask, frame_size: tuple[int, int]) -> Patch:
 
 def describe(footage: Footage, document: Document) -> str:
     """All but the results, as JSON."""
-    targets = [{"id": id, "name": t.name, "colour": t.colour, "hidden": t.hidden} for id, t in document.targets.items()]
+    targets = [
+        {"id": id, "name": t.name, "colour": t.colour, "hidden": t.hidden, "style": asdict(t.style)}
+        for id, t in document.targets.items()
+    ]
     settings = {"style": asdict(document.style), "calibration": asdict(document.calibration)}
-    return json.dumps(
-        {"video": asdict(footage), "targets": targets, "in": document.first, "out": document.last} | settings
-    )
+    frames = {"in": document.first, "out": document.last, "cuts": document.cuts}
+    return json.dumps({"video": asdict(footage), "columns": COLUMNS, "targets": targets} | frames | settings)
 
 
-def read_description(text: str, chunks: Mapping[int, dict[int, np.ndarray]]) -> tuple[Footage, Document]:
-    given = json.loads(text)
-    video, style, calibration = given["video"], given["style"], given["calibration"]
+def _settings(kind: Any, given: Description) -> Any:
+    """A dataclass, with its defaults for whatever is not given."""
+    _check_known(given, [field.name for field in fields(kind)])
+    values = dict(given)
+    for name, choices in (("effect", Effect), ("crf", Crf)):
+        if values.get(name) is not None:
+            _check_known([values[name]], list(choices))
+            values[name] = next(choice for choice in choices if choice == values[name])
+    for field in fields(kind):
+        if isinstance(field.default, bool) and field.name in values:
+            values[field.name] = bool(values[field.name])
+        elif field.default is not None and values.get(field.name, field.default) is None:
+            raise ValueError("a setting has no value")
+    return kind(**values)
+
+
+def _read_target(given: Description, chunks: Mapping[int, dict[int, np.ndarray]]) -> Target:
+    _check_known(given, ("id", "name", "colour", "hidden", "style"))
+    results, style = Results(chunks.get(given["id"], {})), _settings(TargetStyle, given.get("style", {}))
+    return Target(clean_name(given["name"]), given["colour"], bool(given["hidden"]), results, style)
+
+
+def read_description(given: Description, chunks: Mapping[int, dict[int, np.ndarray]]) -> tuple[Footage, Document]:
+    _check_known(given, ("video", "columns", "targets", "in", "out", "cuts", "style", "calibration"))
+    video, calibration = given["video"], dict(given["calibration"])
+    _check_known(video, [field.name for field in fields(Footage)])
     width, height = map(int, video["size"])
     check_frame_size(width, height)
     check_target_count(len(given["targets"]))
     if min(width, height) < 1 or given["in"] < 0:
         raise ValueError("a size or a frame number is out of range")
-    targets = {
-        int(t["id"]): Target(clean_name(t["name"]), t["colour"], bool(t["hidden"]), Results(chunks.get(t["id"], {})))
-        for t in given["targets"]
-    }
-    origin = calibration["origin"] and (float(calibration["origin"][0]), float(calibration["origin"][1]))
+    if origin := calibration.get("origin"):
+        calibration["origin"] = float(origin[0]), float(origin[1])
     footage = Footage(str(video["name"]), (width, height), tuple(map(str, video["places"])), video["fingerprint"])
-    return footage, Document(
-        targets,
-        Style(Effect(style["effect"]), bool(style["masks"]), style["aspect"], style["zoom"]),
-        Calibration(calibration["scale"], calibration["unit"], origin),
+    document = Document(
+        {int(target["id"]): _read_target(target, chunks) for target in given["targets"]},
+        _settings(Style, given["style"]),
+        _settings(Calibration, calibration),
         int(given["in"]),
         None if given["out"] is None else int(given["out"]),
     )
+    return footage, document.with_cuts(map(int, given.get("cuts", ())))

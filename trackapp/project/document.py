@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from trackapp.choices import Effect
+from trackapp.choices import Crf, Effect
 from trackapp.errors import InputError
 from trackapp.limits import LONGEST_NAME, check_target_count
 from trackapp.values import Point
@@ -27,11 +27,28 @@ def clean_name(text: str) -> str:
 
 
 @dataclass(frozen=True)
+class TargetStyle:
+    """How one target is drawn."""
+
+    effect: Effect | None = None  # None is the document's
+    # The parts of its outline:
+    box: bool = True
+    name: bool = True
+    score: bool = True
+    trail: bool = True
+
+    def __post_init__(self) -> None:
+        if self.effect and not self.effect.is_local:
+            raise InputError(f"{self.effect} changes the whole picture, so it cannot be one target's effect")
+
+
+@dataclass(frozen=True)
 class Target:
     name: str
     colour: str  # "#rrggbb"
     hidden: bool = False  # not drawn; effects that hide it still do
     results: Results = field(default_factory=Results)
+    style: TargetStyle = TargetStyle()
 
     def __post_init__(self) -> None:
         if not re.fullmatch("#[0-9a-fA-F]{6}", self.colour):
@@ -50,6 +67,7 @@ class Style:
     masks: bool = False  # whether targets are outlined, and effects follow the outline
     aspect: float = 9 / 16  # of the follow crop; higher is wider
     zoom: float = 1.0  # of the follow crop; 1 is the largest crop that fits
+    crf: Crf = Crf.DENSE  # what refines every mask that is made
 
     def __post_init__(self) -> None:
         if not (0.1 <= self.aspect <= 10 and 1 <= self.zoom <= 16):
@@ -57,7 +75,7 @@ class Style:
 
     def with_effect(self, effect: Effect) -> "Style":
         """A cut-out wants masks, and a box is the safer shape to hide."""
-        masks = effect is Effect.CUTOUT or (self.masks and not effect.hides)
+        masks = effect.is_transparent or (self.masks and not effect.hides)
         return replace(self, effect=effect, masks=masks)
 
 
@@ -79,10 +97,20 @@ class Document:
     calibration: Calibration = Calibration()
     first: int = 0  # the in point
     last: int | None = None  # the out point
+    cuts: tuple[int, ...] = ()  # the first frame after each cut that tracking has met, in order
 
     @property
     def next_id(self) -> int:
         return max(self.targets, default=0) + 1
+
+    @property
+    def hiding(self) -> list[int]:
+        """The targets that an effect hides."""
+        return [id for id, target in self.targets.items() if (target.style.effect or self.style.effect).hides]
+
+    @property
+    def hides(self) -> bool:
+        return self.style.effect.hides or bool(self.hiding)
 
     def span(self, length: int) -> range:
         """From the in point to the out point, in a video of that many frames."""
@@ -98,6 +126,9 @@ class Document:
         return replace(
             self, targets={**self.targets, **{id: replace(self.targets[id], results=found[id]) for id in found}}
         )
+
+    def with_cuts(self, cuts: Iterable[int]) -> "Document":
+        return replace(self, cuts=tuple(sorted({*self.cuts, *cuts})))
 
     def without_target(self, id: int) -> "Document":
         return replace(self, targets={key: target for key, target in self.targets.items() if key != id})

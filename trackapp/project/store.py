@@ -1,9 +1,10 @@
 """The `.track` file: an SQLite database that one process holds at a time."""
 
+import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from threading import RLock
 from typing import NamedTuple
@@ -12,13 +13,14 @@ import numpy as np
 
 from trackapp.errors import ProjectError
 from trackapp.limits import MOST_FRAMES
+from trackapp.outputs import explained
 
-from . import codec
+from . import codec, version_1
 from .document import Document
 from .footage import Footage
 from .results import CHUNK
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"TRAK")
 _TABLES = {
     "project": "(id INTEGER PRIMARY KEY, description TEXT NOT NULL)",
@@ -49,6 +51,7 @@ class Store:
         self.path, self._lock = path, RLock()
         self._saved_chunks: dict[tuple[int, int], np.ndarray] = {}
         self._saved_times, self._saved_description = 0, ""
+        self._outdated = False  # whether the file's rows have other columns than ours
         with self._using("open"):
             address = f"{path.resolve().as_uri()}?mode=rw" if path else ""
             self._db = sqlite3.connect(address, 0.2, isolation_level=None, check_same_thread=False, uri=True)
@@ -59,6 +62,9 @@ class Store:
         try:
             with self._lock:
                 yield
+        except codec.UnknownFeatureError as error:
+            message = f"cannot {verb} {self.path}: it uses {str(error)!r}, which is newer, so upgrade trackapp"
+            raise ProjectError(message) from error
         except (sqlite3.Error, *codec.DAMAGE) as error:
             reason = {
                 sqlite3.SQLITE_BUSY: "it is open in another window or program",
@@ -80,18 +86,22 @@ class Store:
     def load(self, writable: bool) -> Contents:
         """It writes nothing, so a file that is refused stays as it was."""
         with self._using("open"):
-            self._check()
+            version = self._check()
             if writable:
                 self._db.executescript("BEGIN EXCLUSIVE; COMMIT")
             blocks = self._db.execute("SELECT seconds FROM times ORDER BY chunk LIMIT ?", [MOST_FRAMES // CHUNK + 1])
             times = np.concatenate([[], *(codec.unpack(blob, _SECONDS, CHUNK) for (blob,) in blocks)])
+            description = json.loads(self._db.execute("SELECT description FROM project").fetchone()[0])
+            columns = version_1.COLUMNS if version == 1 else description["columns"]
             chunks: dict[int, dict[int, np.ndarray]] = defaultdict(dict)
             for id, number, blob in self._db.execute("SELECT target, chunk, rows FROM results"):
                 if not 0 <= number * CHUNK < len(times):
                     raise ValueError("results lie past the last frame")
-                chunks[id][number] = codec.unpack_rows(blob)
-            (self._saved_description,) = self._db.execute("SELECT description FROM project").fetchone()
-            footage, document = codec.read_description(self._saved_description, chunks)
+                chunks[id][number] = codec.unpack_rows(blob, columns)
+            footage, document = codec.read_description(description, chunks)
+            if version == 1:
+                document = version_1.with_doubts(document, len(times))
+            self._saved_description, self._outdated = codec.describe(footage, document), columns != codec.COLUMNS
             self._saved_chunks, self._saved_times = _chunks(document), len(times)
             return Contents(footage, document, times)
 
@@ -107,7 +117,8 @@ class Store:
     def _number(self, query: str) -> int:
         return int(self._db.execute(query).fetchone()[0] or 0)
 
-    def _check(self) -> None:
+    def _check(self) -> int:
+        """Returns the format's version."""
         if self._number("PRAGMA application_id") != _APPLICATION_ID:
             raise ProjectError(f"cannot open {self.path}: it is not a trackapp project")
         if (version := self._number("PRAGMA user_version")) > FORMAT_VERSION:
@@ -119,15 +130,14 @@ class Store:
         for table in ["9"] if small else _TABLES.keys() - {"masks"}:  # a number checks every table
             if self._db.execute(f"PRAGMA quick_check({table})").fetchall() != [("ok",)]:
                 raise ValueError("the database is malformed")
+        return version
 
     def save(self, contents: Contents, masks: Mapping[int, codec.PackedMask]) -> None:
-        """Write what has changed, in one transaction."""
+        """Write what has changed, in one transaction. The first change to an older file migrates all of it."""
         footage, document, times = contents
         description, chunks = codec.describe(footage, document), _chunks(document)
         with self._using("save"):
-            changed = [
-                (*key, codec.pack(rows)) for key, rows in chunks.items() if self._saved_chunks.get(key) is not rows
-            ]
+            changed = [key for key, rows in chunks.items() if self._saved_chunks.get(key) is not rows]
             gone = self._saved_chunks.keys() - chunks.keys()
             if not (
                 changed or gone or masks or len(times) > self._saved_times or description != self._saved_description
@@ -140,12 +150,16 @@ class Store:
                     db.execute("BEGIN")
                 db.execute("REPLACE INTO project VALUES (1, ?)", [description])
                 db.executemany("REPLACE INTO times VALUES (?, ?)", blocks)
-                db.executemany("REPLACE INTO results VALUES (?, ?, ?)", changed)
+                rewritten = ((*key, codec.pack(chunks[key])) for key in (chunks if self._outdated else changed))
+                db.executemany("REPLACE INTO results VALUES (?, ?, ?)", rewritten)
+                if self._outdated:
+                    db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
                 db.executemany("DELETE FROM results WHERE target = ? AND chunk = ?", gone)
                 db.executemany(
                     "INSERT INTO masks VALUES (?, ?, ?, ?, ?, ?)", ((id, *mask) for id, mask in masks.items())
                 )
             self._saved_chunks, self._saved_times, self._saved_description = chunks, len(times), description
+            self._outdated = False
 
     def last_mask_id(self) -> int:
         with self._using("read"):
@@ -169,3 +183,17 @@ class Store:
     def close(self) -> None:
         with self._lock:
             self._db.close()
+
+
+def check_not_in_use(path: Path) -> None:
+    """Raise if replacing `path` would pull a project from under another window or program."""
+    if path.is_file():
+        with closing(Store(path)) as store:
+            store.check_free()
+
+
+def make_way(path: Path) -> None:
+    """Call it before a new project takes this name, since SQLite would replay an old journal into the new file."""
+    check_not_in_use(path)  # which also rolls that journal back into its own project, if that is still there
+    with explained(path):
+        Path(f"{path.resolve()}-journal").unlink(missing_ok=True)

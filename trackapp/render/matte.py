@@ -1,11 +1,14 @@
 """A target's shape, with a soft edge."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from trackapp.values import Box, Estimate
+from trackapp.values import Box
+
+from .scene import Scene
 
 
 class Matte(NamedTuple):
@@ -31,11 +34,18 @@ def filled(box: Box, where: tuple[slice, slice]) -> np.ndarray:
     return shape
 
 
-def matte_of(estimate: Estimate, frame_size: tuple[int, int], softness: float) -> Matte:
-    """Its mask if it has one, else its box. `softness` is the feather, in sides of the box."""
-    mask, feather = estimate.mask, max(round(softness * estimate.box.side), 1)
-    where = padded(mask.box if mask else estimate.box, feather + 1).pixels(*frame_size)
-    return feathered(where, mask.seen_in(*where) * np.uint8(255) if mask else filled(estimate.box, where), feather)
+def mattes(scene: Scene, frame_size: tuple[int, int], softness: float) -> Iterator[Matte]:
+    """Of the shown targets: their masks or, with masks off, their boxes. `softness` is the feather, in their sides.
+
+    With masks on, a target that has none, as in a bridged occlusion, is out of sight.
+    """
+    for estimate in scene.seen:
+        mask, feather = estimate.mask, max(round(softness * estimate.box.side), 1)
+        if mask or not scene.style.masks:
+            where = padded(mask.box if mask else estimate.box, feather + 1).pixels(*frame_size)
+            shape = mask.seen_in(*where) * np.uint8(255) if mask else filled(estimate.box, where)
+            if shape.size:
+                yield feathered(where, shape, feather)
 
 
 def blend(under: np.ndarray, over: np.ndarray, alpha: np.ndarray) -> None:

@@ -7,7 +7,7 @@ from trackapp.canvas import Canvas
 from trackapp.values import Box, Estimate, Patch, State
 
 from .fonts import font_for
-from .scene import Figure
+from .scene import Figure, Scene
 
 Colour = tuple[int, int, int]  # BGR
 _SHIFT = 4  # OpenCV takes fractions of a pixel as fixed-point numbers
@@ -29,9 +29,9 @@ def _draw_lines(canvas: Canvas, lines: list[np.ndarray], closed: bool, colour: C
         cv2.polylines(part, fixed, closed, colour, width, cv2.LINE_AA, _SHIFT)
 
 
-def _box_lines(box: Box, whole: bool) -> list[np.ndarray]:
-    """All four sides, or only the corners."""
-    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]) * box[2:] + box[:2]
+def _box_lines(estimate: Estimate, whole: bool) -> list[np.ndarray]:
+    """The box as it has turned: all four sides, or only the corners."""
+    corners = estimate.corners[[0, 1, 2, 3, 0]]
     if whole:
         return [corners]
     ends = corners[:4] + 0.2 * (np.array([corners[[3, 0, 1, 2]], corners[:4], corners[1:]]) - corners[:4])
@@ -52,8 +52,7 @@ def _draw_mask(canvas: Canvas, mask: Patch, colour: Colour, width: int) -> None:
         _draw_lines(canvas, outlines, True, colour, width)
 
 
-def _draw_label(canvas: Canvas, name: str, estimate: Estimate, colour: Colour, size: int) -> None:
-    text, font, box = _caption(name, estimate), font_for(name), estimate.box
+def _draw_label(canvas: Canvas, text: str, font: cv2.FontFace, box: Box, colour: Colour, size: int) -> None:
     padding, height = size // 3, round(1.4 * size)
     width = cv2.getTextSize((0, 0), text, (0, 0), font, size, 500)[2] + 2 * padding
     x, y = max(min(round(box.x), canvas.size[0] - width), 0), max(min(round(box.y), canvas.size[1]) - height, 0)
@@ -63,25 +62,29 @@ def _draw_label(canvas: Canvas, name: str, estimate: Estimate, colour: Colour, s
     cv2.putText(part, text, (padding, round(1.05 * size)), ink, font, size, 500)
 
 
-def _caption(name: str, estimate: Estimate) -> str:
-    if estimate.state is State.TRACKED:
-        return f"{name} · {estimate.score:.0%}"
-    return f"{name} · {estimate.state}" + (f" {estimate.score:.0%}" if estimate.state is State.UNCERTAIN else "")
+def _caption(figure: Figure, estimate: Estimate) -> str:
+    style, state = figure.target.style, figure.state
+    words = [] if state is State.TRACKED else [str(state)]
+    if state in (State.TRACKED, State.UNCERTAIN):
+        words.append(f"{estimate.score:.0%}")
+    return " · ".join(filter(None, (figure.target.name * style.name, " ".join(words) * style.score)))
 
 
-def draw_overlay(canvas: Canvas, figures: list[Figure]) -> None:
+def outline(picture: Canvas, scene: Scene) -> Canvas:
+    canvas, labels = picture.copy(), []
     width, text_size = max(round(min(canvas.size) / 330), 1), max(round(min(canvas.size) / 45), 11)
-    labels = []
-    for figure in figures:
-        if (estimate := figure.estimate) is None or estimate.state is State.ABSENT:
+    for figure in scene.figures.values():
+        if figure.target.hidden or (estimate := figure.estimate) is None or estimate.state is State.ABSENT:
             continue
-        colour = _bgr(figure.target.colour) if estimate.state.has_box else _LOST
+        style, colour = figure.target.style, _bgr(figure.target.colour) if estimate.state.has_box else _LOST
         if estimate.mask and estimate.mask.pixels.size:
             _draw_mask(canvas, estimate.mask, colour, width)
-        if estimate.state.has_box:
-            if len(figure.trail) > 1:
-                _draw_lines(canvas, [figure.trail], False, colour, max(width - 1, 1))
-            _draw_lines(canvas, _box_lines(estimate.box, estimate.state is State.TRACKED), False, colour, width)
-        labels.append((figure.target.name, estimate, colour))
+        if estimate.state.has_box and style.trail and len(figure.trail) > 1:
+            _draw_lines(canvas, [figure.trail], False, colour, max(width - 1, 1))
+        if estimate.state.has_box and style.box:
+            _draw_lines(canvas, _box_lines(estimate, figure.state is State.TRACKED), False, colour, width)
+        if text := _caption(figure, estimate):
+            labels.append((text, font_for(figure.target.name), estimate.box, colour))
     for label in labels:
         _draw_label(canvas, *label, text_size)
+    return canvas

@@ -1,16 +1,14 @@
-"""What there is to draw in one frame: from a project, or from a stream of estimates."""
+"""What there is to draw in one frame."""
 
-import math
-from collections import defaultdict, deque
 from dataclasses import dataclass
 
 import numpy as np
 
 from trackapp.choices import Effect
-from trackapp.project.document import Document, Target, new_target
-from trackapp.project.project import Project
-from trackapp.project.results import HAS_BOX
-from trackapp.values import Estimate, Estimates, Point
+from trackapp.project.document import Document, Style, Target
+from trackapp.project.draft import Draft
+from trackapp.project.results import HAS_BOX, INTERPOLATED, Results, placed
+from trackapp.values import Box, Doubt, Estimate, Point, State
 
 _TRAIL_FRAMES = 40
 _SMOOTHING = 0.4  # seconds; higher moves the follow crop more calmly, and lets the target stray further from its centre
@@ -19,19 +17,60 @@ _SMOOTHING = 0.4  # seconds; higher moves the follow crop more calmly, and lets 
 @dataclass(frozen=True)
 class Figure:
     target: Target
-    estimate: Estimate | None  # None where it was never tracked
+    estimate: Estimate | None  # None where it is untracked or stale
     trail: np.ndarray  # (N, 2) recent centres, the newest last
+    is_placed: bool  # False where it could be anywhere in the frame
+    between: Box | None = None  # for an interpolated box: the bounds of the boxes on both sides of its run
+
+    @property
+    def state(self) -> State | None:
+        """As it is drawn. A frame that a live tracker passed over, which has a score, looks like its neighbours."""
+        if (estimate := self.estimate) and estimate.state is State.INTERPOLATED and estimate.score > 0:
+            return State.TRACKED if estimate.doubt is Doubt.NONE else State.UNCERTAIN
+        return estimate.state if estimate else None
 
 
 @dataclass(frozen=True)
 class Scene:
     figures: dict[int, Figure]
+    style: Style
     focus: Point | None = None  # where the follow crop looks
+
+    def effect_of(self, figure: Figure) -> Effect:
+        return figure.target.style.effect or self.style.effect
+
+    @property
+    def is_hidden_whole(self) -> bool:
+        return any(self.effect_of(figure).hides and not figure.is_placed for figure in self.figures.values())
+
+    @property
+    def seen(self) -> list[Estimate]:
+        """Of the targets that are shown, and have a box."""
+        estimates = (figure.estimate for figure in self.figures.values() if not figure.target.hidden)
+        return [estimate for estimate in estimates if estimate and estimate.state.has_box]
 
 
 def _trail(rows: np.ndarray) -> np.ndarray:
     boxes = rows["box"][np.flatnonzero(~HAS_BOX[rows["state"]]).max(initial=-1) + 1 :]
     return boxes[:, :2] + boxes[:, 2:] / 2
+
+
+def _run_with_ends(results: Results, index: int) -> range:
+    """That frame or, if it is interpolated, all of its run and a frame on each side."""
+    first = last = index
+    while results[first]["state"] == INTERPOLATED:
+        first -= 1
+    while results[last]["state"] == INTERPOLATED:
+        last += 1
+    return range(first, last + 1)
+
+
+def _figure(draft: Draft, target: Target, index: int, masks: bool) -> Figure:
+    recent, run = target.results.rows(index - _TRAIL_FRAMES, index + 1), _run_with_ends(target.results, index)
+    rows = target.results.rows(run.start, run.stop) if len(run) > 1 else recent[-1:]
+    is_placed = bool(placed(rows["state"], rows["doubt"])[index - run.start])
+    between = Box(*rows["box"][0].tolist()).joined(Box(*rows["box"][-1].tolist())) if len(run) > 1 else None
+    return Figure(target, draft.estimate(recent[-1], masks), _trail(recent), is_placed, between)
 
 
 def _focus(document: Document, times: np.ndarray, index: int) -> Point | None:
@@ -40,9 +79,9 @@ def _focus(document: Document, times: np.ndarray, index: int) -> Point | None:
     weights = np.exp(-0.5 * ((times[first:stop] - times[index]) / _SMOOTHING) ** 2)
     places, presence = [], []
     for frames, centres in (target.results.path for target in document.targets.values() if not target.hidden):
-        if len(frames):
+        if known := int(np.searchsorted(frames, len(times))):
             start, end = np.searchsorted(frames, [first, stop])
-            near = slice(max(start - 1, 0), end + 1)
+            near = slice(max(start - 1, 0), min(end + 1, known))
             places.append([np.interp(np.arange(first, stop), frames[near], axis[near]) @ weights for axis in centres])
             presence.append(weights[frames[start:end] - first].sum() + 1e-6)
     if not places:
@@ -51,35 +90,9 @@ def _focus(document: Document, times: np.ndarray, index: int) -> Point | None:
     return float(x), float(y)
 
 
-def scene_at(project: Project, document: Document, index: int) -> Scene:
-    figures = {}
-    for id, target in document.targets.items():
-        rows = target.results.rows(index - _TRAIL_FRAMES, index + 1)
-        figures[id] = Figure(target, project.estimate(rows[-1], document.style.masks), _trail(rows))
-    following = document.style.effect is Effect.FOLLOW
-    return Scene(figures, _focus(document, project.times, index) if following else None)
-
-
-class SceneStream:
-    """Makes scenes as estimates come, when the frames ahead are not known."""
-
-    def __init__(self) -> None:
-        self._trails: dict[int, deque[Point]] = defaultdict(lambda: deque(maxlen=_TRAIL_FRAMES + 1))
-        self._focus: Point | None = None
-        self._time = 0.0
-
-    def next(self, document: Document, seconds: float, estimates: Estimates) -> Scene:
-        figures = {id: Figure(target, None, np.zeros((0, 2))) for id, target in document.targets.items()}
-        for id in self._trails.keys() - {id for id, estimate in estimates.items() if estimate.state.has_box}:
-            del self._trails[id]
-        for id, estimate in estimates.items():
-            if estimate.state.has_box:
-                self._trails[id].append(estimate.box.centre)
-            trail = np.reshape(self._trails.get(id, ()), (-1, 2))
-            figures[id] = Figure(document.targets.get(id) or new_target(id), estimate, trail)
-        if centres := [f.trail[-1] for f in figures.values() if len(f.trail) and not f.target.hidden]:
-            now, kept = np.mean(centres, 0), math.exp((self._time - seconds) / _SMOOTHING)
-            x, y = now + kept * (self._focus - now) if self._focus else now
-            self._focus = float(x), float(y)
-        self._time = seconds
-        return Scene(figures, self._focus)
+def scene_at(draft: Draft, index: int, style: Style | None = None, look_ahead: bool = True) -> Scene:
+    """In the document's style, or in another. Without `look_ahead`, later frames never change the follow crop."""
+    document = draft.document
+    style, times = style or document.style, draft.times[: None if look_ahead else index + 1]
+    figures = {id: _figure(draft, target, index, style.masks) for id, target in document.targets.items()}
+    return Scene(figures, style, _focus(document, times, index) if style.effect.crops else None)

@@ -8,7 +8,7 @@ from .clips.file import VideoFile
 from .clips.folder import ImageFolder
 from .live.camera import Camera, CameraChoice
 from .live.source import LiveSource
-from .live.stream import Stream, is_url
+from .live.stream import Stream, is_url, without_secrets
 from .source import Clip
 
 
@@ -22,6 +22,15 @@ def open_clip(path: Path) -> Clip:
 
 def is_live(source: str) -> bool:
     return is_url(source) or (source.isdecimal() and len(source) < 5 and not Path(source).exists())
+
+
+def name_of(source: str | CameraChoice) -> str | None:
+    """What a live source would be called once it was open."""
+    if isinstance(source, CameraChoice):
+        return source.name
+    return (
+        None if not is_live(source) else without_secrets(source) if is_url(source) else CameraChoice(int(source)).name
+    )
 
 
 def open_source(source: str | CameraChoice) -> Clip | LiveSource:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from fractions import Fraction
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -17,15 +17,21 @@ from .sound import Sound
 
 
 class Source(ABC):
+    can_rewind: bool  # whether its frames can be read again, and so will wait for the tracker
     name: str  # safe to show and to store: it holds no password
     size: tuple[int, int]  # width and height, as shown
     rate: Fraction  # frames a second, on average
+    tick = Fraction(1, 90_000)  # seconds; every frame's time is a whole number of them, or is rounded to one
     tags = ColourTags()
     pixel_bytes = 3.0  # of memory, in the frames that it gives
 
     def sound(self, start: Fraction) -> Sound | None:
         """The audio from `start` seconds on, if there is any."""
         return None
+
+    def ends_at(self, index: int) -> bool:
+        """Whether that is known to be its last frame."""
+        return False
 
     def run_length(self, bytes_allowed: int) -> int:
         """How many frames fit in that much memory."""
@@ -44,14 +50,17 @@ class Source(ABC):
 class Clip(Source):
     """A source whose frames can be read in any order, by one thread at a time."""
 
+    can_rewind: Literal[True] = True
     path: Path
     stamps: np.ndarray  # of each frame, in units of `tick` seconds, from 0
-    tick: Fraction
     cut_short = 0  # how many frames the file promises beyond those that it lists
     unreadable: set[int]  # the frames met so far that could not be decoded
 
     def __len__(self) -> int:
         return len(self.stamps)
+
+    def ends_at(self, index: int) -> bool:
+        return index == len(self) - 1
 
     def time(self, index: int) -> Fraction:
         return int(self.stamps[index]) * self.tick

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -13,7 +13,6 @@ from av.video.reformatter import VideoReformatter
 
 from trackapp.canvas import Canvas, Planes
 from trackapp.errors import OutputError
-from trackapp.outputs import growing_file, whole_folder
 from trackapp.values import Frame
 
 from .clips.folder import write_image
@@ -21,7 +20,7 @@ from .pixels.colour import EXACT, LIMITED_RANGE, planes_of
 from .pixels.planes import fill_planes, matrix_for, matrix_name
 from .pixels.yuv import YuvCanvas
 from .sound import SoundWriter
-from .source import Clip, Source
+from .source import Source
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,6 @@ _WITH_ALPHA = {
     ".mov": Encoding("mov", _FRAGMENTS, "prores_aw", "yuva444p10le", {"profile": "4", "vendor": "apl0"}),
     ".webm": Encoding("webm", _CLUSTERS, "libvpx-vp9", "yuva420p", _VP9, "libopus", ("opus", "vorbis")),
 }
-_LIVE_TICK = Fraction(1, 90_000)
 
 
 def encoding_for(path: Path, alpha: bool = False) -> Encoding:
@@ -90,7 +88,7 @@ class VideoWriter:
 
     def __init__(self, path: Path, source: Source, real_time: bool = False) -> None:
         """`real_time` gives a larger file for less work. A live source always needs that."""
-        self._path, self._source, self._real_time = path, source, real_time or not isinstance(source, Clip)
+        self._path, self._source, self._real_time = path, source, real_time or not source.can_rewind
         self._opened = ExitStack()
         self._origin: Fraction | None = None
         self._reformatter = VideoReformatter()
@@ -112,7 +110,7 @@ class VideoWriter:
         halved = "420" in encoding.pixels  # chroma at half size needs even sides
         codec.width, codec.height = width + halved * (width % 2), height + halved * (height % 2)
         codec.pix_fmt, codec.thread_type, codec.gop_size = encoding.pixels, "AUTO", max(round(4 * source.rate), 1)
-        self._tick = codec.time_base = self._track.time_base = source.tick if isinstance(source, Clip) else _LIVE_TICK
+        self._tick = codec.time_base = self._track.time_base = source.tick
         tags = source.tags.resized(source.size, (codec.width, codec.height))
         codec.colorspace, codec.color_primaries, codec.color_trc = tags.matrix, tags.primaries, tags.transfer
         codec.color_range = LIMITED_RANGE
@@ -181,7 +179,7 @@ class VideoWriter:
             self._origin = None
             self._mux(None)
             if self._sound:
-                whole = isinstance(self._source, Clip) and self._last_index == len(self._source) - 1
+                whole = self._source.ends_at(self._last_index)
                 # A file's sound may outlast its picture.
                 self._sound.write_until(self._stamp * self._tick + (86_400 if whole else 1 / self._source.rate))
                 self._sound.finish()
@@ -204,15 +202,10 @@ class PngWriter:
     def write(self, frame: Frame) -> None:
         write_image(self.folder / f"{frame.index:06d}.png", frame.image)
 
+    def close(self) -> None:
+        """No file stays open."""
 
-@contextmanager
-def open_writer(path: Path, source: Source, real_time: bool = False) -> Iterator[VideoWriter | PngWriter]:
-    """A name without a suffix is a folder of PNG files."""
-    if path.is_dir() and not any(path.iterdir()):
-        yield PngWriter(path)
-    elif path.suffix:
-        with growing_file(path) as written, closing(VideoWriter(written, source, real_time)) as writer:
-            yield writer
-    else:
-        with whole_folder(path) as written:
-            yield PngWriter(written)
+
+def open_writer(path: Path, source: Source, real_time: bool = False) -> VideoWriter | PngWriter:
+    """A folder takes PNG files."""
+    return PngWriter(path) if path.is_dir() else VideoWriter(path, source, real_time)

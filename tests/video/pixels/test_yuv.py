@@ -1,13 +1,14 @@
 import av
 import numpy as np
 import pytest
-from av.video.reformatter import VideoReformatter
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.scenes import texture
 from trackapp.values import Box
-from trackapp.video.pixels.colour import EXACT, coding_of, padded_planes_of, planes_of, to_bgr
+from trackapp.video.pixels.colour import EXACT, coding_of, padded_planes_of, planes_of
+from trackapp.video.pixels.hdr import to_sdr
+from trackapp.video.pixels.picture import Presenter
 from trackapp.video.pixels.planes import BT601
 from trackapp.video.pixels.yuv import YuvCanvas
 
@@ -31,8 +32,52 @@ def canvas_of(frame):
 @pytest.mark.parametrize("transfer", [2, 16, 18], ids=["SDR", "PQ", "HLG"])
 def test_its_colours_are_swscales(layout, transfer):
     frame = frame_of(layout, (139, 101), transfer)
-    error = canvas_of(frame).pixels() - to_bgr(frame, VideoReformatter()).astype(int)
+    tone = coding_of(frame).tone
+    options = {"src_colorspace": "itu601", "src_color_range": frame.color_range, "interpolation": EXACT}
+    expected = frame.reformat(format="bgr48le" if tone else "bgr24", **options).to_ndarray()
+    error = canvas_of(frame).pixels() - (to_sdr(expected, tone) if tone else expected).astype(int)
     assert abs(error.mean()) < 1 and np.abs(error).mean() < 1.5
+
+
+def colour_squares():
+    """Saturated squares of four pixels, which no layout's subsampling blurs, as BT.601 YUV and as BGR."""
+    bgr = np.random.default_rng(0).integers(0, 2, (12, 16, 3)).repeat(4, 0).repeat(4, 1) * 255
+    blue, green, red = bgr.transpose(2, 0, 1) / 255
+    luma = 0.299 * red + 0.587 * green + 0.114 * blue
+    yuv = np.round([16 + 219 * luma, 128 + 224 * (blue - luma) / 1.772, 128 + 224 * (red - luma) / 1.402])
+    return av.VideoFrame.from_ndarray(yuv.astype(np.uint8), "yuv444p"), bgr
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [*LAYOUTS, "nv12", "nv21", "p010le", "yuyv422", "uyvy422", "yuv411p", "yuv410p", "yuv420p10be", "gbrp", "bgra"],
+)
+def test_sharp_colour_edges_stay_sharp_and_in_place(layout):
+    source, expected = colour_squares()
+    frame = source.reformat(
+        format=layout, interpolation="POINT", src_color_range=1, dst_color_range=1 + ("j" in layout)
+    )
+    canvas = Presenter(frame, None)(frame)
+    assert np.abs(canvas.pixels() - expected).max() <= 3
+    assert np.abs(canvas.part(slice(3, 21), slice(7, 30)) - expected[3:21, 7:30]).max() <= 3
+    assert (canvas.yuv() is None) == (layout in ("gbrp", "bgra"))
+
+
+def test_drawing_beside_sharp_colour_edges_leaves_them_as_they_were():
+    frame = colour_squares()[0].reformat(format="yuv420p", interpolation="POINT")
+    canvas, written = canvas_of(frame), av.VideoFrame(frame.width, frame.height, "yuv420p")
+    canvas.edit(slice(5, 40), slice(5, 40))
+    canvas.copy_to(planes_of(written))
+    assert np.abs(written.to_ndarray() - frame.to_ndarray().astype(int)).max() <= 1
+
+
+@pytest.mark.parametrize("layout", ["nv12", "p010le"])
+def test_repacking_keeps_the_matrix_the_range_and_the_transfer(layout):
+    frames = frame_of("yuv420p"), frame_of("yuv420p").reformat(format=layout)
+    for frame in frames:
+        frame.colorspace, frame.color_range, frame.color_trc, frame.color_primaries = 9, 2, 18, 9
+    planar, packed = (Presenter(frame, None)(frame).pixels() for frame in frames)
+    assert np.abs(planar - packed.astype(int)).mean() < 1.5
 
 
 @given(st.sampled_from(LAYOUTS), st.lists(boxes, max_size=4), st.lists(boxes, max_size=3))

@@ -99,7 +99,11 @@ class Commands:
         self.start = on_clip("Go to the start", "Home", "page-first", lambda c: c.seek(c.span.start))
         self.end = on_clip("Go to the end", "End", "page-last", lambda c: c.seek(c.span.stop - 1))
         self.doubt = on_clip(
-            "Next doubt: Jump to the next uncertain or lost frame", "D", "alert-outline", self._next_doubt, any_target
+            "Next doubt: Jump to the next uncertain, lost or stale frame",
+            "D",
+            "alert-outline",
+            self._next_doubt,
+            any_target,
         )
         self.last_key = on_clip(
             "Previous keyframe", "[", "", lambda c: self._next_keyframe(c, -1), lambda: model.selected
@@ -227,7 +231,7 @@ class Commands:
         if model.tool is not Tool.MARK:
             model.take(Tool.MARK)
         elif model.clip and model.clip.tasks.waiting:
-            model.clip.tasks.cancel()
+            model.clip.cancel()
         else:
             model.select(None)
 

@@ -8,8 +8,9 @@ from PyQt6.QtGui import QColor, QGuiApplication, QIcon, QPalette
 from PyQt6.QtWidgets import QApplication
 
 ACCENT, DANGER = "#0891b2", "#ef4444"
-# By the codes in project.results: untracked, tracked, uncertain, lost, interpolated, absent.
-STATE_COLOURS = ("#00000000", "#22c55e", "#f59e0b", DANGER, "#60a5fa", "#71717a")
+# By the codes in project.results: untracked, tracked, uncertain, lost, interpolated, absent, stale.
+STATE_COLOURS = ("#00000000", "#22c55e", "#f59e0b", DANGER, "#60a5fa", "#71717a", "#a855f7")
+IN_DOUBT = "#f9a8d4"  # a box that may be on something else
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QComboBox, QDialog, QFileDialog, QFormLayout, QLineE
 
 from trackapp.choices import Effect, Format
 from trackapp.gui.controls.widgets import button, column, label, row
-from trackapp.project.edits import frames_in_gaps
+from trackapp.project.edits import all_placed
 
 if TYPE_CHECKING:
     from trackapp.editor.clip_session import ClipSession
@@ -20,15 +20,7 @@ _TRANSPARENT = {
     "Video with alpha: ProRes 4444": (Format.VIDEO, ".mov"),
     "Video with alpha: WebM": (Format.VIDEO, ".webm"),
 }
-_OTHERS = {
-    "Frames: PNG files": (Format.VIDEO, "-frames"),
-    "Spreadsheet: CSV": (Format.CSV, ".csv"),
-    "Labels: COCO, with images": (Format.COCO, "-coco"),
-    "Labels: COCO, the JSON alone": (Format.COCO, ".json"),
-    "Labels: YOLO, with images": (Format.YOLO, "-yolo"),
-    "Labels: MOTChallenge": (Format.MOT, ".txt"),
-    "Masks: DAVIS PNG files": (Format.MASKS, "-masks"),
-}
+_OTHERS = {text: (format, ending) for format in Format for text, ending in format.endings.items()}
 
 
 class ExportDialog(QDialog):
@@ -42,8 +34,8 @@ class ExportDialog(QDialog):
         self._session, self._reviewed, self._folder = session, reviewed, folder
         kind = "tracked" if document.style.effect is Effect.OUTLINE else document.style.effect
         self._stem = f"{source.stem}-{kind}".replace(".", "-")
-        self._choices = (_TRANSPARENT if document.style.effect is Effect.CUTOUT else _OPAQUE) | _OTHERS
-        self._ending = ""
+        self._choices = (_TRANSPARENT if document.style.effect.is_transparent else _OPAQUE) | _OTHERS
+        self._ending, self._replaces = "", False
         self.format, self.path, self.note = QComboBox(), QLineEdit(), label(wrap=True)
         self.format.addItems(self._choices)
         self.format.setMaxVisibleItems(len(self._choices))
@@ -61,18 +53,18 @@ class ExportDialog(QDialog):
         self._chosen()
 
     def _chosen(self) -> None:
+        from trackapp.pipeline.export import left_out  # loaded by now
+
         format, ending = self._choices[self.format.currentText()]
         self._ending, stem = ending, self.path.text().removesuffix(self._ending) or str(self._folder / self._stem)
         self.path.setText(stem + ending)
         document, span = self._session.document, self._session.span
-        count, hiding = frames_in_gaps(document, span), format is Format.VIDEO and document.style.effect.hides
-        note = f"Frames {span.start} to {span.stop - 1}."
-        if count:
-            note += f" In {count} of them a target is lost, or was never tracked."
-            note += " To be safe, those frames will be hidden whole." * hiding
-        self.note.setText(note)
+        count, fate = int((~all_placed(document, span)).sum()), left_out(document, span, format)
+        doubt = f"In {count} of them a target is lost, in doubt or not tracked." if count else ""
+        self.note.setText(f"Frames {span.start} to {span.stop - 1}. {fate or doubt}".strip())
+        hiding = fate and format is Format.VIDEO
         self.review.setVisible(count > 0)
-        (self.review if count and hiding and not self._reviewed else self.confirm).setDefault(True)
+        (self.review if hiding and not self._reviewed else self.confirm).setDefault(True)
 
     def _destination(self) -> Path:
         path = self._folder / Path(self.path.text().strip()).expanduser()
@@ -81,7 +73,8 @@ class ExportDialog(QDialog):
 
     def _name_button(self) -> None:
         self.confirm.setEnabled(bool(self.path.text().strip()))
-        self.confirm.setText("Replace it" if os.path.exists(self._destination()) else "Export")  # noqa: PTH110
+        self._replaces = os.path.exists(self._destination()) or self._destination() in self._session.awaited  # noqa: PTH110
+        self.confirm.setText("Replace it" if self._replaces else "Export")
 
     def _browse(self) -> None:
         options = QFileDialog.Option.DontConfirmOverwrite
@@ -93,5 +86,5 @@ class ExportDialog(QDialog):
         self.reviewing.emit()
 
     def _export(self) -> None:
-        self._session.export(self._choices[self.format.currentText()][0], self._destination())
+        self._session.export(self._choices[self.format.currentText()][0], self._destination(), self._replaces)
         self.accept()

@@ -10,12 +10,14 @@ import trackapp_assets
 from PyQt6.QtCore import QObject, Qt, pyqtSignal
 from PyQt6.QtWidgets import QFileDialog, QInputDialog, QWidget
 
+from trackapp.engine.engine import Engine
 from trackapp.errors import MissingVideoError, SourceError
 from trackapp.gui.controls.commands import make_action
 from trackapp.gui.model import Model
 
 from .background import Background
 from .camera_dialog import CameraDialog
+from .closing import ask_to_close
 from .preferences import Preferences
 
 if TYPE_CHECKING:
@@ -33,7 +35,7 @@ class Opener(QObject):
 
     def __init__(self, window: QWidget, model: Model, preferences: Preferences, device: str) -> None:
         super().__init__(window)
-        self._window, self._model, self._preferences, self._device = window, model, preferences, device
+        self._window, self._model, self._preferences, self._engine = window, model, preferences, Engine(device)
         self.background, self.closing = Background(), list[Thread]()
         self._request: object = None
         self._source: str | CameraChoice | None = None
@@ -47,17 +49,22 @@ class Opener(QObject):
     def load_engine(self) -> None:
         def load() -> str:
             import_module("trackapp.editor.opening")
-            return str(import_module("trackapp.engine.warming").warm_up(self._device, True))
+            return self._engine.warm_up(masks=True)
 
         self.background.run(load, self.ready.emit, self.failed.emit)
 
     def open(
         self, source: "str | CameraChoice", video: Path | None = None, then: "Callable[[Session], None] | None" = None
     ) -> None:
-        """Work on a source is kept, and the source remembered, unless `then` takes it over."""
-        self.close()
-        request = self._request = object()
-        self._source, earlier = source, list(self.closing)
+        """Work on a source is kept, and the source remembered, unless `then` takes it over.
+
+        The present session stays until the new one is open, unless that needs its project or its camera.
+        """
+        if (present := self._model.session) and present.holds(source):
+            self.close(lambda: self.open(source, video, then))
+            return
+        request, earlier = object(), list(self.closing)
+        self._request = request
         self.busy.emit("Opening…")
 
         def work() -> "Session":
@@ -65,13 +72,18 @@ class Opener(QObject):
 
             for thread in earlier:  # it may hold this project or camera
                 thread.join()
-            return open_session(source, self._device, None if then else self._preferences.projects, video)
+            return open_session(source, self._engine, None if then else self._preferences.projects, video)
 
         def opened(session: "Session") -> None:
             if request is not self._request:
                 self._close_later(session)
                 return
             self.busy.emit("")
+            ask_to_close(self._window, self._model.session, lambda: show(session), lambda: self._close_later(session))
+
+        def show(session: "Session") -> None:
+            self.close_now()
+            self._source = source
             self._model.attach(session)
             if then:
                 then(session)
@@ -80,6 +92,7 @@ class Opener(QObject):
 
         def failed(error: Exception) -> None:
             if request is self._request:
+                self._source = self._source if self._model.session else source  # for F5
                 self.busy.emit("")
                 self.failed.emit(error)
                 if isinstance(error, MissingVideoError):
@@ -98,7 +111,17 @@ class Opener(QObject):
 
         self.open(str(trackapp_assets.DEMO), then=start)
 
-    def close(self) -> None:
+    def close(self, then: Callable[[], object] = lambda: None) -> None:
+        """It asks first if that would lose something."""
+
+        def close() -> None:
+            self.close_now()
+            then()
+
+        ask_to_close(self._window, self._model.session, close)
+
+    def close_now(self) -> None:
+        self.busy.emit("")
         self._request, session = None, self._model.session
         self._model.attach(None)
         if session:

@@ -30,7 +30,9 @@ class Banner(QFrame):
         self._path = path or Path()
         self._reveal.setVisible(path is not None)
         self.setProperty("role", "error" if is_error else "banner")
-        self.setStyleSheet("")  # applies the new role
+        if style := self.style():  # a style sheet looks at a property only when the widget is polished
+            style.unpolish(self)
+            style.polish(self)
         self._timer.stop() if is_error else self._timer.start(_LINGER)
         self.show()
         self.raise_()

@@ -10,15 +10,6 @@ from trackapp.gui.controls.commands import Commands
 from trackapp.gui.controls.widgets import column, group, label, row, tool_button
 from trackapp.gui.model import Model
 
-_EFFECTS = {
-    Effect.OUTLINE: "Outline",
-    Effect.BLUR: "Blur",
-    Effect.PIXELATE: "Pixelate",
-    Effect.FILL: "Solid fill",
-    Effect.SPOTLIGHT: "Spotlight",
-    Effect.CUTOUT: "Cut out",
-    Effect.FOLLOW: "Follow crop",
-}
 _ASPECTS = {"9:16": 9 / 16, "4:5": 4 / 5, "1:1": 1.0, "4:3": 4 / 3, "16:9": 16 / 9}
 
 
@@ -27,7 +18,7 @@ class EffectPanel(QWidget):
         super().__init__()
         self._model, self.effect, self.aspect, self.zoom = model, QComboBox(), QComboBox(), QDoubleSpinBox()
         self._shown: object = None
-        self.effect.addItems(_EFFECTS.values())
+        self.effect.addItems(effect.label for effect in Effect)
         self.aspect.addItems(_ASPECTS)
         for name, box in (("Effect", self.effect), ("Aspect ratio", self.aspect)):
             box.setAccessibleName(name)
@@ -36,9 +27,7 @@ class EffectPanel(QWidget):
         self.zoom.setSingleStep(0.25)
         self.zoom.setPrefix("Zoom ")
         self.zoom.setKeyboardTracking(False)
-        self.effect.activated.connect(
-            lambda at: model.change(style=model.document.style.with_effect(list(_EFFECTS)[at]))
-        )
+        self.effect.activated.connect(lambda at: model.change(style=model.document.style.with_effect(list(Effect)[at])))
         self.aspect.textActivated.connect(
             lambda text: model.change(style=replace(model.document.style, aspect=_ASPECTS[text]))
         )
@@ -54,10 +43,10 @@ class EffectPanel(QWidget):
             widget.setEnabled(not (session and session.recording))
         if style != self._shown:
             self._shown = style
-            self.effect.setCurrentText(_EFFECTS[style.effect])
+            self.effect.setCurrentText(style.effect.label)
             self.aspect.setCurrentIndex(
                 next((at for at, ratio in enumerate(_ASPECTS.values()) if ratio == style.aspect), -1)
             )
             with QSignalBlocker(self.zoom):
                 self.zoom.setValue(style.zoom)
-            self._crop.setVisible(style.effect is Effect.FOLLOW)
+            self._crop.setVisible(style.effect.crops)

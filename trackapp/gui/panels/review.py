@@ -1,40 +1,52 @@
-"""Before a hiding effect is exported, leads the user through the spans in which a target could be anywhere."""
+"""Shows a review of the spans in which a target could be anywhere."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import pyqtSignal
-from PyQt6.QtWidgets import QFrame
+from PyQt6.QtWidgets import QFrame, QPushButton
 
-from trackapp.gui.controls.widgets import button, label, row
+from trackapp.gui.controls.widgets import button, column, label, row
 from trackapp.gui.model import Model
-from trackapp.project.edits import gaps
-from trackapp.project.results import UNTRACKED
+
+if TYPE_CHECKING:
+    from trackapp.editor.review import Review
 
 
-class Review(QFrame):
+class ReviewBar(QFrame):
     finished = pyqtSignal()
 
     def __init__(self, model: Model) -> None:
         super().__init__()
         self._model, self.text = model, label(wrap=True)
-        self._seen: object = None
-        self._gap: tuple[int, range] | None = None
-        self._skipped: set[tuple[int, int]] = set()  # targets, and the last frames of their spans
-        self.track = button("Track them", self._track, "fast-forward")
-        self.absent = button("It is not there", self._absent, "eye-off-outline")
-        self.skip = button("Hide them whole", self._skip)
+        self._review: Review | None = None
+        self.again = self._button("Play them", lambda review: review.watch(), "play")
+        self.track = self._button("Track them", lambda review: review.track(), "fast-forward")
+        self.absent = self._button("It is not there", lambda review: review.mark_absent(), "eye-off-outline")
+        self.right = self._button("The box is right", lambda review: review.confirm_boxes(), "check")
+        self.skip = self._button("Skip", lambda review: review.skip())
+        self.skip.setToolTip("Blur, pixelate and fill hide those frames whole, and COCO and YOLO leave them out")
         self.setProperty("role", "banner")
-        layout = row(self.text, self.track, self.absent, self.skip, button("Stop", self.stop), margin=6)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        buttons = row(self.again, self.track, self.absent, self.right, self.skip, None, button("Stop", self.stop))
+        self.setLayout(column(self.text, buttons, margin=8))
         self.hide()
-        model.changed.connect(self._advance)
-        model.opened.connect(self.hide)
+        model.changed.connect(self._refresh)
+        model.opened.connect(self.stop)
+
+    def _button(self, text: str, press: "Callable[[Review], None]", glyph: str = "") -> QPushButton:
+        return button(text, lambda: press(self._review) if self._review and self._review.left else None, glyph)
 
     def start(self) -> None:
-        self._skipped, self._seen, self._gap = set(), None, None
-        self._show_effect(False)  # the user must see the frames in order to mark them
-        self.show()
+        from trackapp.editor.review import Review  # loaded by now
+
+        if clip := self._model.clip:
+            self._review = Review(clip)
+            self._show_effect(False)  # the user must see the frames in order to mark them
+            self.show()
+            self._refresh()
 
     def stop(self) -> None:
+        self._review = None
         self._show_effect(True)
         self.hide()
 
@@ -43,37 +55,28 @@ class Review(QFrame):
             clip.show_effect = shown
             clip.redraw()
 
-    def _advance(self) -> None:
-        """To the first span that is left, whenever the results have changed and settled."""
-        clip = self._model.clip
-        if self.isHidden() or not clip or clip.tasks.waiting or clip.document is self._seen:
+    def _refresh(self) -> None:
+        if not (review := self._review):
             return
-        document = self._seen = clip.document
-        left = [gap for gap in gaps(document, clip.span) if (gap[0], gap[1][-1]) not in self._skipped]
-        if not left:
-            self.stop()
-            self.finished.emit()
-        elif left[0] != self._gap:
-            id, frames = self._gap = left[0]
-            target = document.targets[id]
-            untracked = bool((target.results.states(frames) == UNTRACKED).any())
-            self.track.setVisible(untracked)
-            what = f"“{target.name}” is {'not tracked' if untracked else 'lost'} in frames {frames[0]} to {frames[-1]}"
-            self.text.setText(
-                f"{len(left)} left to review. {what}. If you see it in them, click it or drag a box around it."
-            )
-            clip.seek(frames[len(frames) // 2])
-            self._model.select(id)
+        before = review.left[:1]
+        if review.advance():
+            if not review.left:
+                self.stop()
+                self.finished.emit()
+                return
+            self._describe(review)
+            if review.left[:1] != before:
+                self._model.select(review.left[0][0])
+        for each in (self.absent, self.right):
+            each.setEnabled(review.is_watched)
+            each.setToolTip("" if review.is_watched else "Play those frames to their end first")
 
-    def _track(self) -> None:
-        if clip := self._model.clip:
-            clip.track(1, -1)
-
-    def _absent(self) -> None:
-        if (clip := self._model.clip) and self._gap and self._gap[0] in clip.document.targets:
-            clip.mark_absent(*self._gap)
-
-    def _skip(self) -> None:
-        if self._gap:
-            self._skipped.add((self._gap[0], self._gap[1][-1]))
-            self._seen = None
+    def _describe(self, review: "Review") -> None:
+        id, frames = review.left[0]
+        state = "not tracked" if review.is_untracked else "in doubt" if review.has_boxes else "lost"
+        what = f"“{self._model.document.targets[id].name}” is {state} in frames {frames[0]} to {frames[-1]}"
+        self.text.setText(
+            f"{len(review.left)} left to review. {what}. If you see it in them, click it or drag a box around it."
+        )
+        self.track.setVisible(review.is_untracked)
+        self.right.setVisible(review.has_boxes)

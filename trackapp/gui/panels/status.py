@@ -18,7 +18,7 @@ class Status(QStatusBar):
         )
         self._bar.setFixedWidth(180)
         self._bar.setTextVisible(False)
-        self.cancel = button("Cancel", lambda: model.clip.tasks.cancel() if model.clip else None)
+        self.cancel = button("Cancel", lambda: model.clip.cancel() if model.clip else None)
         self.cancel.setStyleSheet("padding: 1px 10px")
         self._progress = group(row(self._task, self._bar, self.cancel))
         self.setSizeGripEnabled(False)
@@ -30,7 +30,11 @@ class Status(QStatusBar):
 
     def _refresh(self) -> None:
         session, clip = self._model.session, self._model.clip
-        task = next((t for t in clip.tasks.waiting if t.kind not in (Kind.PLAYING, Kind.OTHER)), None) if clip else None
+        task = (
+            next((t for t in clip.tasks.waiting if t.kind not in (Kind.PLAYING, Kind.WATCHING, Kind.OTHER)), None)
+            if clip
+            else None
+        )
         self._progress.setVisible(task is not None)
         if task:
             self._task.setText(task.kind)

@@ -1,28 +1,30 @@
-"""A lane for each target, coloured by state, with its keyframes, the in and out points and the playhead."""
+"""A lane for each target, coloured by state, with its keyframes, the cuts, the in and out points and the playhead."""
 
 import numpy as np
 from PyQt6.QtCore import QPointF, QRectF, Qt
-from PyQt6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPolygonF, QWheelEvent
+from PyQt6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QWheelEvent
 from PyQt6.QtWidgets import QWidget
 
 from trackapp.gui.controls import theme
 from trackapp.gui.controls.widgets import clock
 from trackapp.gui.model import Model
 from trackapp.gui.picture.view import as_qimage
-from trackapp.project.results import ABSENT, INTERPOLATED, LOST, TRACKED, UNCERTAIN, UNTRACKED, Results
+from trackapp.project.results import ABSENT, HAS_BOX, INTERPOLATED, LOST, STALE, TRACKED, UNCERTAIN, UNTRACKED, Results
 
 _GUTTER, _MARGIN, _RULER, _LANE, _ALL_LANES = 110, 14, 22, 22, 200
 # Where a pixel stands for many frames, it shows the one that most needs the user.
-_BY_URGENCY = [ABSENT, TRACKED, INTERPOLATED, UNTRACKED, UNCERTAIN, LOST]
+_IN_DOUBT = STALE + 1
+_BY_URGENCY = [ABSENT, TRACKED, INTERPOLATED, UNTRACKED, UNCERTAIN, STALE, _IN_DOUBT, LOST]
 _URGENCY = np.argsort(_BY_URGENCY).astype(np.uint8)
-_COLOURS = np.array([QColor(theme.STATE_COLOURS[code]).rgba() for code in _BY_URGENCY], np.uint32)
+_COLOURS = np.array([QColor((*theme.STATE_COLOURS, theme.IN_DOUBT)[code]).rgba() for code in _BY_URGENCY], np.uint32)
 _TICKS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 21_600, 86_400)
 
 
 def lane_colours(results: Results, view: range, width: int) -> np.ndarray:
     """(1, width) ARGB."""
-    firsts = np.arange(width) * len(view) // width
-    return _COLOURS[np.maximum.reduceat(_URGENCY.take(results.states(view)), firsts)][None]  # type: ignore[no-any-return]
+    firsts, codes = np.arange(width) * len(view) // width, results.states(view)
+    codes[HAS_BOX[codes] & ~results.placed(view)] = _IN_DOUBT
+    return _COLOURS[np.maximum.reduceat(_URGENCY.take(codes), firsts)][None]  # type: ignore[no-any-return]
 
 
 class Timeline(QWidget):
@@ -33,7 +35,8 @@ class Timeline(QWidget):
         self._shown: object = None
         self.setAccessibleName("Timeline")
         self.setToolTip(
-            "Green: tracked. Amber: uncertain. Red: lost. Blue: interpolated. Grey: absent.\nThe wheel zooms."
+            "Green: tracked. Amber: uncertain. Pink: it may be something else. Red: lost.\n"
+            "Blue: interpolated. Grey: absent. Purple: stale, so press T.\nA dashed line is a cut. The wheel zooms."
         )
         model.changed.connect(self._refresh)
         model.opened.connect(self._reset)
@@ -81,6 +84,7 @@ class Timeline(QWidget):
                 self._paint_name(painter, id, lane, colours)
                 self._paint_lane(painter, id, document.targets[id].results, lane, colours)
             painter.setClipRect(_GUTTER - 6, 0, self.width(), self.height())
+            self._paint_cuts(painter, np.array(document.cuts, int), colours)
             shade = QColor(colours.window)
             shade.setAlpha(200)
             for first, stop in ((0, clip.span.start), (clip.span.stop, clip.length)):
@@ -101,6 +105,17 @@ class Timeline(QWidget):
             painter.drawLine(QPointF(x, _RULER - 9), QPointF(x, _RULER - 3))
             painter.drawText(QPointF(x + 4, _RULER - 7), clock(seconds, int(step < 1)))
 
+    def _in_sight(self, frames: np.ndarray) -> list[int]:
+        """Of frames that would be drawn on top of each other, only the first."""
+        frames = frames[(frames >= self.view.start) & (frames < self.view.stop)]
+        apart = np.unique((frames - self.view.start) * (self._width // 4) // len(self.view), return_index=True)[1]
+        return frames[apart].tolist()  # type: ignore[no-any-return]
+
+    def _paint_cuts(self, painter: QPainter, cuts: np.ndarray, colours: theme.Theme) -> None:
+        painter.setPen(QPen(QColor(colours.text), 1, Qt.PenStyle.DashLine))
+        for x in (round(self.x_of(frame - 0.5)) for frame in self._in_sight(cuts)):
+            painter.drawLine(x, _RULER - 9, x, self.height())
+
     def _paint_name(self, painter: QPainter, id: int, lane: QRectF, colours: theme.Theme) -> None:
         if not (target := self._model.document.targets.get(id)):
             return
@@ -119,9 +134,7 @@ class Timeline(QWidget):
         bar = lane.adjusted(0, 0.22 * lane.height(), 0, -0.22 * lane.height())
         painter.fillRect(bar, QColor(colours.line))
         painter.drawImage(bar, as_qimage(self._lanes[id][1], QImage.Format.Format_ARGB32))
-        keys = results.keyframes[(results.keyframes >= self.view.start) & (results.keyframes < self.view.stop)]
-        apart = np.unique((keys - self.view.start) * (self._width // 4) // len(self.view), return_index=True)[1]
-        for frame in keys[apart].tolist():
+        for frame in self._in_sight(results.keyframes):
             self._paint_diamond(
                 painter, QPointF(self.x_of(frame), lane.center().y()), 0.33 * lane.height(), colours.text
             )

@@ -4,10 +4,20 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
-from PyQt6.QtGui import QBrush, QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen, QPixmap, QResizeEvent
+from PyQt6.QtGui import (
+    QBrush,
+    QColor,
+    QImage,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QPen,
+    QPixmap,
+    QPolygonF,
+    QResizeEvent,
+)
 from PyQt6.QtWidgets import QWidget
 
-from trackapp.choices import Effect
 from trackapp.gui.controls import theme
 from trackapp.gui.model import Model
 from trackapp.project.document import colour_for
@@ -67,9 +77,7 @@ class PictureView(QWidget):
             ):
                 self._paint_hover(painter, hover.mask)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._paint_boxes(
-                painter, outlined=not session.show_effect or session.document.style.effect is Effect.OUTLINE
-            )
+            self._paint_boxes(painter, preview.is_outlined)
             self._paint_axes(painter)
             if self.sketch is not None:
                 painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -112,7 +120,7 @@ class PictureView(QWidget):
             painter.setBrush(Qt.BrushStyle.NoBrush)
             if not outlined:
                 painter.setPen(QPen(QColor(target.colour), 1, Qt.PenStyle.DashLine))
-                painter.drawRect(box)
+                painter.drawPolygon(QPolygonF([self.viewport.to_widget((x, y)) for x, y in estimate.corners.tolist()]))
             if id == self.model.selected:
                 painter.setPen(QPen(QColor("black"), 1))
                 painter.setBrush(QColor("white"))

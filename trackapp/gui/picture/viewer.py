@@ -62,7 +62,8 @@ class Viewer(PictureView):
             receiver = model.selected if event.modifiers() & _Key.ControlModifier else model.receiver
             selected = model.boxes().get(model.selected or 0)
             self._press = Press(event.button(), event.position(), preview.frame, self._grip(event), receiver, selected)
-            model.session.hold()
+            if event.button() is not _Button.MiddleButton:
+                model.session.hold()
 
     def _dragged_box(self, press: Press, place: QPointF) -> Box:
         start, end = self.viewport.to_frame(press.place), self.viewport.to_frame(place)
@@ -77,6 +78,8 @@ class Viewer(PictureView):
         place = event.position()
         press.dragged = press.dragged or (place - press.place).manhattanLength() >= _DRAG
         if press.dragged and press.button is not _Button.LeftButton:
+            if session := self.model.session:
+                session.release()  # a pan marks nothing
             self.viewport.pan(place - press.place)
             press.place = place
         elif press.dragged:
@@ -92,11 +95,13 @@ class Viewer(PictureView):
         amending = event.modifiers() & (_Key.ShiftModifier | _Key.AltModifier)
         selecting = model.tool in (Tool.MARK, Tool.ADD) and not grip and not amending and self.viewport.contains(point)
         if model.session:
+            model.session.is_pointed_at = True
             model.session.point_at(point if selecting and not (model.clip and model.clip.playing) else None)
             self.update()
 
     def leaveEvent(self, event: QEvent | None) -> None:
         if self.model.session:
+            self.model.session.is_pointed_at = False
             self.model.session.point_at(None)
             self.update()
 

@@ -25,6 +25,10 @@ class CameraChoice:
     rate: int | None = None
     mirror: bool = False
 
+    @property
+    def name(self) -> str:
+        return f"camera {self.number}"
+
 
 def list_cameras() -> dict[int, str]:
     """Names by camera number."""
@@ -36,7 +40,7 @@ def list_cameras() -> dict[int, str]:
 class Camera(LiveSource):
     def __init__(self, choice: CameraChoice) -> None:
         super().__init__()
-        self.name, self._choice = f"camera {choice.number}", choice
+        self.name, self._choice = choice.name, choice
         self._connect()
         self.size = self._first.shape[1], self._first.shape[0]
         reported = self._capture.get(cv2.CAP_PROP_FPS)

@@ -5,6 +5,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from threading import Event
+from typing import Literal
 
 from trackapp.canvas import Canvas
 from trackapp.errors import SourceError
@@ -16,6 +17,7 @@ from trackapp.video.source import Source
 class LiveSource(Source):
     """One thread reads `frames` and closes the source. Any thread may call `stop`."""
 
+    can_rewind: Literal[False] = False
     patience = 15.0  # seconds to keep reconnecting before giving up
 
     def __init__(self) -> None:

@@ -1,4 +1,4 @@
-"""A decoded frame's colour tags, its planes, and its conversion from any format to 8-bit BGR."""
+"""A decoded frame's colour tags, and its pixels as planar YUV or as BGR."""
 
 import re
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ from av.video.reformatter import Interpolation, VideoReformatter
 from trackapp.canvas import Planes, Tone
 
 from .hdr import HDR_TRANSFERS, to_sdr, tone_for
-from .planes import BT709, MATRICES, UNSPECIFIED, Coding, matrix_for, matrix_name
+from .planes import BT709, MATRICES, UNSPECIFIED, Coding, matrix_for
 
 LIMITED_RANGE, FULL_RANGE = 1, 2
 
@@ -68,14 +68,28 @@ def planes_of(frame: av.VideoFrame, bits: int = 8) -> Planes:
     return [rows[:, : plane.width] for rows, plane in zip(padded_planes_of(frame, bits), frame.planes, strict=False)]
 
 
-def to_bgr(frame: av.VideoFrame, reformatter: VideoReformatter) -> np.ndarray:
-    """From any pixel format."""
+def repacked(frame: av.VideoFrame, reformatter: VideoReformatter) -> av.VideoFrame:
+    """Any other YUV as planar YUV with the same values, so that all of it is converted by `planes_to_bgr`."""
+    layout = frame.format
+    if coding_of(frame) or layout.is_rgb or layout.has_palette or len(layout.components) < 3 or "xyz" in layout.name:
+        return frame
+    steps = 4 // layout.chroma_height(4), 4 // layout.chroma_width(4)
+    chroma = next((name for name, each in _STEPS.items() if each == steps and name != "440"), "444")
+    depth = "16le" if layout.components[0].bits > 8 else ""
+    colour_range = FULL_RANGE if frame.color_range == FULL_RANGE or layout.name.startswith("yuvj") else LIMITED_RANGE
+    return reformatter.reformat(
+        frame,
+        format=f"yuv{chroma}p{depth}",
+        src_color_range=colour_range,
+        dst_color_range=colour_range,
+        interpolation=Interpolation.POINT | Interpolation.ACCURATE_RND,
+    )
+
+
+def rgb_to_bgr(frame: av.VideoFrame, reformatter: VideoReformatter) -> np.ndarray:
+    """From any format that has no colour differences, grey and paletted ones too."""
     tone = _tone_of(frame)
     converted = reformatter.reformat(
-        frame,
-        format="bgr48le" if tone else "bgr24",
-        src_colorspace=matrix_name(matrix_for(frame.colorspace, frame.width, frame.height)),
-        src_color_range=frame.color_range,
-        interpolation=EXACT,
+        frame, format="bgr48le" if tone else "bgr24", src_color_range=frame.color_range, interpolation=EXACT
     ).to_ndarray()
     return to_sdr(converted, tone) if tone else np.ascontiguousarray(converted)

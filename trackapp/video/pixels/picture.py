@@ -15,7 +15,7 @@ from av.video.reformatter import VideoReformatter
 from trackapp.canvas import Canvas, Planes
 from trackapp.limits import check_frame_size
 
-from .colour import ColourTags, coding_of, padded_planes_of, planes_of, to_bgr
+from .colour import ColourTags, coding_of, padded_planes_of, planes_of, repacked, rgb_to_bgr
 from .planes import Coding
 from .yuv import YuvCanvas
 
@@ -56,13 +56,15 @@ class Presenter:
         self._turns = self._transposed or self._flip is not None
         # Mirroring an odd side would move the luma against the colour differences.
         self._keeps_planes = not (self._turns and any(side % 2 for side in self.size))
-        self.pixel_bytes = first.format.padded_bits_per_pixel / 8 if self._keeps_planes and coding_of(first) else 3.0
+        planar = repacked(first, self._reformatter)
+        self.pixel_bytes = planar.format.padded_bits_per_pixel / 8 if self._keeps_planes and coding_of(planar) else 3.0
 
     def __call__(self, frame: av.VideoFrame) -> Canvas:
         size = frame.width, frame.height
         check_frame_size(*size)
+        frame = repacked(frame, self._reformatter)
         if (coding := coding_of(frame)) is None:
-            return self._fitted(to_bgr(frame, self._reformatter))
+            return self._fitted(rgb_to_bgr(frame, self._reformatter))
         canvas = YuvCanvas(padded_planes_of(frame, coding.bits), size, coding)
         if size != self._coded or not self._keeps_planes:
             return self._fitted(canvas.pixels())

@@ -76,7 +76,7 @@ def _strips(planes: Planes, steps: Steps, image: np.ndarray) -> Iterator[tuple[P
 
 
 def planes_to_bgr(planes: Planes, coding: Coding, image: np.ndarray) -> None:
-    """As exact as swscale at its best, and several times as fast."""
+    """The only conversion from YUV outside the kernels. As they do, it repeats each sample of colour, unblended."""
     for strip, pixels in _strips(planes, coding.steps, image):
         _strip_to_bgr(strip, coding, pixels)
 

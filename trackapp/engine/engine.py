@@ -1,0 +1,49 @@
+"""The one engine of a process, from which the window and the command line take every tracker and picker."""
+
+from threading import get_ident
+from typing import TYPE_CHECKING
+
+from trackapp.choices import Crf
+
+if TYPE_CHECKING:
+    from trackapp.compute.backend import Backend
+
+    from .multi_tracker import MultiTracker
+    from .selection import Picker
+
+
+class Engine:
+    """It owns the back ends, and so their sessions. Use what it hands out on the thread that asked for it.
+
+    Nothing loads until it is needed, since that takes half a second and most exports need none of it.
+    """
+
+    def __init__(self, device: str = "auto", threads: int | None = None) -> None:
+        self._device, self._threads = device, threads
+        self._backends: dict[int, Backend] = {}  # by thread, since a GPU's stream cannot be shared
+
+    def _backend(self) -> "Backend":
+        from .devices import open_backend
+
+        if get_ident() not in self._backends:
+            self._backends[get_ident()] = open_backend(self._device, self._threads)
+        return self._backends[get_ident()]
+
+    def tracker(self, masks: bool = False, crf: Crf = Crf.DENSE) -> "MultiTracker":
+        from .multi_tracker import MultiTracker
+
+        return MultiTracker(masks, crf=crf, backend=self._backend())
+
+    def picker(self) -> "Picker":
+        from .selection import Picker
+
+        return Picker(backend=self._backend())
+
+    def warm_up(self, masks: bool) -> str:
+        """Load the networks and kernels, which the first run on a machine compiles. Returns the device's name."""
+        from .parity import BOX, coded_picture, picture
+
+        tracker = self.tracker(masks)
+        tracker.add(picture(), BOX)
+        tracker.update(coded_picture())
+        return tracker.device
