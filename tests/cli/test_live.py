@@ -1,5 +1,6 @@
 """Recording a live source, whose frames come only once."""
 
+import cv2
 import numpy as np
 import pytest
 
@@ -26,9 +27,10 @@ def record(tmp_path, monkeypatch):
 
 def test_a_live_project_has_clean_footage_for_labels_and_other_effects(record, play):
     passed = record(play, "--output=o.mp4", "--project=o.track")
-    assert np.abs(decoded("o.mp4")[20][1] - play.frame(20).astype(int)).max() > 120
+    backdrop = cv2.dilate((play.mask(20) | play.mask(20, 1)).view(np.uint8), np.ones((9, 9))) == 0
     succeed("export", "o.track", "--format=yolo", "--output=set")
-    assert np.abs(decoded("set/images/000020.jpg")[0][1] - play.frame(20).astype(int)).max() < 90
+    for image, is_drawn_on in ((decoded("o.mp4")[20][1], True), (cv2.imread("set/images/000020.jpg"), False)):
+        assert (np.abs(image - play.frame(20).astype(int))[backdrop].max() > 50) == is_drawn_on
     succeed("export", "o.track", "--format=video", "--effect=cutout", "--output=cut.mov")
     cut = decoded("cut.mov", "bgra")
     assert passed and min(iou(cut[index][1][..., 3] > 127, play.mask(index)) for index in passed) > 0.85

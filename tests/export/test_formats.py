@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import av
 import cv2
@@ -34,9 +35,18 @@ def export(play, tmp_path):
 
 def test_csv_has_a_row_for_each_target_and_frame_and_no_formula(export, play):
     rows = read_rows(export("csv", "out.csv", names=("=1+1", '猫, "a"')))
-    assert list(rows[0])[:9] == ["frame", "time", "target", "x", "y", "w", "h", "score", "state"]
+    assert list(rows[0]) == ["frame", "time", "target", "x", "y", "w", "h", "score", "state", "id", "angle"]
     assert [row["target"] for row in rows] == ["'=1+1", '猫, "a"'] * 60
     assert (rows[21]["frame"], float(rows[21]["time"]), box_of(rows[21])) == ("10", 0.333333, list(play.box(10, 1)))
+
+
+def test_csv_gives_the_angle_and_leaves_stale_frames_out(play, tmp_path):
+    with true_project(play, tmp_path / "p.track") as project:
+        project.record(1, {2: replace(truth(play, 1, 1), angle=-372.5)})
+        project.mark(1, 30, truth(play, 30))
+    succeed("export", tmp_path / "p.track", "--format=csv", "--output", tmp_path / "o.csv")
+    rows = read_rows(tmp_path / "o.csv")
+    assert [row["frame"] for row in rows if row["id"] == "1"] == ["0", "30"] and rows[2]["angle"] == "-372.50"
 
 
 def test_mot_counts_from_one(export, play):

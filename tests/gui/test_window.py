@@ -138,7 +138,7 @@ def test_a_live_picture_freezes_for_a_drag_and_closing_keeps_the_recording(user,
         assert "hunter2" not in user.window.windowTitle()
         user.window.close()
         user.wait(lambda: not any(thread.is_alive() for thread in user.window.opener.closing), 10)
-    video = next((tmp_path / "home").glob("*.mp4"))
+    video = next((tmp_path / "home").glob("*.csv")).with_suffix(".mp4")
     times = [seconds for seconds, _ in decoded(video)]
     np.testing.assert_allclose(np.diff(times), 1 / 30, atol=1e-3)
     assert len(times) == len(read_rows(video.with_suffix(".csv"))) > 30
@@ -159,3 +159,17 @@ def test_one_lost_frame_in_a_long_video_shows_on_the_timeline():
     rows["state"][50_050] = LOST
     (colours,) = lane_colours(Results().with_rows(0, rows), range(100_000), 1000)
     assert np.flatnonzero(colours != colours[0]).tolist() == [500]
+
+
+def test_the_timeline_shows_a_cut(user, play, tmp_path):
+    true_project(play, tmp_path / "p.track").close()
+    user.open(tmp_path / "p.track")
+    timeline = user.space.timeline
+
+    def column():
+        image = timeline.grab().toImage()
+        return [image.pixel(round(timeline.x_of(29.5)), y) for y in range(image.height())]
+
+    before = column()
+    user.model.clip.project.record_cuts([30])
+    assert np.not_equal(column(), before).mean() > 0.3

@@ -9,16 +9,17 @@ from hypothesis import strategies as st
 
 from tests.support.commands import wait_until
 from tests.support.footage import film
-from tests.support.projects import true_project
+from tests.support.projects import contents, true_project
 from tests.support.scenes import vanishing
+from trackapp.choices import Crf, Effect
 from trackapp.errors import MissingVideoError, ProjectError
 from trackapp.project import edits
-from trackapp.project.document import Calibration, Document
+from trackapp.project.document import Calibration, Document, Style, TargetStyle
 from trackapp.project.footage import Footage
 from trackapp.project.measure import motion
 from trackapp.project.project import Project
 from trackapp.project.results import ROW, TRACKED
-from trackapp.values import Box, Estimate, Patch, State
+from trackapp.values import Box, Doubt, Estimate, Patch, State
 
 LENGTH = 1300
 
@@ -29,20 +30,11 @@ def saved(play, tmp_path):
     return tmp_path / "a #1?.track"
 
 
-def seen(project):
-    """All that a user could tell apart."""
-    document, contents = project.document, {}
-    for id, target in document.targets.items():
-        rows = target.results.rows(0, LENGTH)
-        masks = [project.mask(int(mask)).full(64, 48).tobytes() for mask in rows["mask"][rows["mask"] > 0]]
-        contents[id] = target.name, target.hidden, rows.tobytes(), masks
-    return contents, replace(document, targets={})
-
-
 def apply(project, kind, id, index, text):
     estimate = Estimate(
         Box(index % 50, 3, 9, 9), 0.5, State.TRACKED, Patch.of(np.eye(1 + index % 20, dtype=bool), id, 2)
     )
+    estimate = replace(estimate, angle=index / 4, size=(5, 7) if index % 2 else None, doubt=list(Doubt)[index % 3])
     if kind == 0 or id not in project.document.targets:
         project.mark(id, index, estimate)
     elif kind == 1:
@@ -52,13 +44,13 @@ def apply(project, kind, id, index, text):
         frames = edits.absence(project.document, id, index, project.span)
         project.edit(lambda document: edits.with_absence(document, id, frames))
     elif kind == 3:
-        project.edit(lambda document: document.with_target(id, name=text, hidden=index % 2 == 0))
+        style = TargetStyle([None, Effect.BLUR][index % 2], trail=index % 3 == 0)
+        project.edit(lambda document: document.with_target(id, name=text, hidden=index % 2 == 0, style=style))
     elif kind == 4:
         project.edit(lambda document: document.without_target(id))
     else:
-        project.edit(
-            lambda document: replace(document, first=index, calibration=Calibration(0.1 + index, "µm", (1.0, 2.0)))
-        )
+        changes = {"calibration": Calibration(0.1 + index, "µm", (1.0, 2.0)), "style": Style(crf=Crf.GRID)}
+        project.edit(lambda document: replace(document, first=index, **changes).with_cuts([index]))
 
 
 steps = st.tuples(
@@ -70,20 +62,20 @@ steps = st.tuples(
 def test_any_edits_can_be_undone_redone_saved_and_reopened(tmp_path_factory, script, redone):
     path = tmp_path_factory.mktemp("edits") / "p.track"
     with Project.create(path, Footage("clip", (64, 48)), np.arange(LENGTH) / 30, Document()) as project:
-        states = [seen(project)]
+        states = [contents(project)]
         for step in script:
             apply(project, *step)
             project.save()
-            states.append(seen(project))
+            states.append(contents(project))
             for target in project.document.targets.values():
                 assert step[2] in edits.neighbours(target.results, step[2], LENGTH)
         for expected in states[-2::-1]:
             project.undo()
-            assert seen(project) == expected
+            assert contents(project) == expected
         for _ in range(redone):
             project.redo()
     with Project.open(path) as project:
-        assert seen(project) == states[min(redone, len(script))]
+        assert contents(project) == states[min(redone, len(script))]
 
 
 def test_tracking_never_overwrites_what_the_user_said(saved):
@@ -109,10 +101,26 @@ def sql(statement):
     return spoil
 
 
+def described(change):
+    return sql(f"UPDATE project SET description = json_set(description, {change})")
+
+
+def test_a_setting_that_the_file_lacks_has_its_default(saved):
+    sql("UPDATE project SET description = json_remove(description, '$.style.zoom', '$.targets[0].style.box')")(saved)
+    with Project.open(saved) as project:
+        assert project.document.style == Style(masks=True) and project.document.targets[1].style == TargetStyle()
+
+
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
         (sql("PRAGMA user_version = 3"), "newer"),
+        (described("'$.targets[0].style.pin', 'a.png'"), "uses 'pin', which is newer"),
+        (described("'$.style.effect', 'stabilise'"), "uses 'stabilise', which is newer"),
+        (described("'$.columns[#]', 'quality'"), "uses 'quality', which is newer"),
+        (described("'$.style.effect', NULL"), "damaged"),
+        (described("'$.style', 7"), "damaged"),
+        (described("'$.cuts[0]', 'x'"), "damaged"),
         (sql("PRAGMA application_id = 1"), "not a trackapp project"),
         (sql("UPDATE results SET rows = substr(rows, 1, 50)"), "damaged"),
         (sql("UPDATE project SET description = '{}'"), "damaged"),

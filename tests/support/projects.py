@@ -1,5 +1,7 @@
 """Projects whose results are a play's truth."""
 
+from dataclasses import replace
+
 from trackapp.project.document import Document, Style
 from trackapp.project.project import Project
 from trackapp.values import Estimate, Patch, State
@@ -20,3 +22,13 @@ def true_project(play, path, masks=False):
         for index in range(1, play.length):
             project.record(index, {actor + 1: truth(play, index, actor, masks)})
     return project
+
+
+def contents(project):
+    """All that a user could tell apart."""
+    document, targets = project.document, {}
+    for id, target in document.targets.items():
+        rows = target.results.rows(0, len(project.times))
+        masks = [project.mask(int(mask)).full(*project.size).tobytes() for mask in rows["mask"][rows["mask"] > 0]]
+        targets[id] = replace(target, results=None), rows.tobytes(), masks
+    return targets, replace(document, targets={}), project.times.tolist()

@@ -1,0 +1,90 @@
+"""The target is lost in frames 10 to 19, and something is found in frame 20."""
+
+from dataclasses import replace
+from pathlib import Path
+from unittest import mock
+
+import cv2
+import pytest
+
+from tests.support.commands import read_rows, succeed
+from tests.support.scripted import SIZE, ScriptedEngine, lost, numbered_frames, sure, unconfirmed
+from trackapp.pipeline import frames
+from trackapp.project.project import Project
+from trackapp.project.results import TRACKED
+from trackapp.values import Box
+
+STRANGER = Box(120, 90, 12, 12)
+
+
+def target(index):
+    return Box(10 + 2 * index, 20, 12, 12)
+
+
+@pytest.fixture(params=[2**27, 1], ids=["from memory", "read again"])
+def track(request, tmp_path, monkeypatch):
+    """Gives the frames that are hidden whole, once the video, the CSV and the project have been seen to agree."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(frames, "BACKLOG", request.param)
+
+    def run(found, back):
+        def script(seed, last, index):
+            if index < last:
+                return back(index)
+            return sure(target(index)) if index < 10 else found(index)
+
+        source, box = numbered_frames(tmp_path / "frames", 30), "--box=" + ",".join(map(str, target(0)))
+        with mock.patch("trackapp.cli.track.Engine", lambda device: ScriptedEngine(script)):
+            text = succeed("track", source, box, "--effect=fill", "--output=out", "--csv=o.csv", "--project=o.track")
+        succeed("export", "o.track", "--format=csv", "--output=again.csv")
+        assert read_rows(tmp_path / "o.csv") == read_rows(tmp_path / "again.csv")
+        pictures = [cv2.imread(tmp_path / f"out/{index:06d}.png") for index in range(30)]
+        assert not any(picture[target(index).pixels(*SIZE)].any() for index, picture in enumerate(pictures))
+        blank = [index for index, picture in enumerate(pictures) if not picture.any()]
+        assert (f"{len(blank)} frames are hidden whole" in text) == bool(blank)
+        return blank
+
+    return run
+
+
+def returning(index):
+    return lost() if index < 20 else sure(target(index))
+
+
+def test_a_find_that_leads_back_to_the_target_fills_the_gap(track):
+    assert track(returning, lambda index: sure(target(index))) == []
+
+
+def test_the_frames_in_which_it_was_returning_are_recovered(track):
+    assert track(returning, lambda index: sure(target(index)) if index >= 16 else lost()) == list(range(10, 16))
+
+
+def test_an_unconfirmed_find_is_confirmed_from_the_first_sure_frame(track):
+    def found(index):
+        return lost() if index < 14 else unconfirmed(target(index)) if index < 20 else sure(target(index))
+
+    assert track(found, lambda index: sure(target(index)) if index >= 14 else lost()) == list(range(10, 14))
+
+
+def test_a_find_that_was_beside_the_target_stays_in_doubt(track):
+    assert track(lambda index: lost() if index < 20 else sure(STRANGER), lambda index: sure(STRANGER)) == list(
+        range(10, 30)
+    )
+    with Project.open(Path("o.track")) as project:
+        assert TRACKED not in project.document.targets[1].results.states(range(10, 30))
+
+
+def test_the_same_stranger_is_not_accepted_after_another_loss(track):
+    def found(index):
+        return lost() if index < 20 or index == 24 else sure(STRANGER)
+
+    assert track(found, lambda index: sure(STRANGER)) == list(range(10, 30))
+
+
+def test_tracking_back_stops_at_a_cut(track):
+    def found(index):
+        return replace(returning(index), after_cut=index in (10, 15))
+
+    assert track(found, lambda index: sure(target(index))) == list(range(10, 15))
+    with Project.open(Path("o.track")) as project:
+        assert project.document.cuts == (10, 15)
