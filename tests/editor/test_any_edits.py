@@ -24,7 +24,7 @@ from trackapp.project.results import estimate_of
 from trackapp.values import Box, Doubt, Mark, State
 from trackapp.video.opening import open_clip
 
-LENGTH, OCCLUDED, UNCONFIRMED, CUT = 20, (6, 7), (12,), 16
+LENGTH, OCCLUDED, UNCONFIRMED, CUT = 20, (5, 6, 7, 8), (12,), 16
 frames, targets = st.integers(0, LENGTH - 1), st.integers(1, 2)
 
 
@@ -221,4 +221,4 @@ class Editing(RuleBasedStateMachine):
 
 
 TestEditing = Editing.TestCase
-TestEditing.settings = settings(max_examples=60, stateful_step_count=25)
+TestEditing.settings = settings(max_examples=120, stateful_step_count=25)
