@@ -27,11 +27,11 @@ def track(request, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(frames, "BACKLOG", request.param)
 
-    def run(found, back):
+    def run(found, back, slips_at=10):
         def script(seed, last, index):
             if index < last:
                 return back(index)
-            return sure(target(index)) if index < 10 else found(index)
+            return sure(target(index) if index < slips_at else STRANGER) if index < 10 else found(index)
 
         source, box = numbered_frames(tmp_path / "frames", 30), "--box=" + ",".join(map(str, target(0)))
         with mock.patch("trackapp.cli.track.Engine", lambda device: ScriptedEngine(script)):
@@ -72,6 +72,10 @@ def test_a_find_that_was_beside_the_target_stays_in_doubt(track):
     )
     with Project.open(Path("o.track")) as project:
         assert TRACKED not in project.document.targets[1].results.states(range(10, 30))
+
+
+def test_a_slip_just_before_the_loss_is_put_in_doubt_and_does_not_condemn_the_find(track):
+    assert track(returning, lambda index: sure(target(index)), slips_at=7) == [7, 8, 9]
 
 
 def test_the_same_stranger_is_not_accepted_after_another_loss(track):

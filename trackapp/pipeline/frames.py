@@ -16,6 +16,7 @@ from .run import Step
 from .threads import Producer
 
 BACKLOG = 2**27  # bytes of frames that may wait in one queue
+_FEWEST_KEPT = 10  # frames; a run always holds a few back, and those must not be decoded twice
 
 
 class Feed:
@@ -97,7 +98,7 @@ class Rewinder:
     """Gives a clip's frames again: the latest from memory, and others from a reader of its own."""
 
     def __init__(self, clip: Clip) -> None:
-        self._clip, self._capacity = clip, clip.run_length(BACKLOG)
+        self._clip, self._capacity = clip, max(clip.run_length(BACKLOG), _FEWEST_KEPT)
         self._kept: dict[int, Frame] = {}
         self._reader: Clip | None = None
         self._reading: Iterator[Frame] = iter(())

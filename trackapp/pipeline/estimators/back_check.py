@@ -15,11 +15,16 @@ from trackapp.video.source import Clip
 from .resuming import ResumedTracker
 
 _LONGEST_CHECK = 10  # seconds; outputs wait for this long before they take a loss as final
+_LONGEST_SLIP = 8  # frames before a gap in which the tracker may already have been on something else
 _SAME, _APART = 0.3, 0.05  # overlaps: above the first, two boxes are on one object, and below the second on two
 
 
 def _is_placed(estimate: Estimate) -> bool:
     return estimate.state.has_box and estimate.doubt is not Doubt.IDENTITY
+
+
+def _in_doubt(estimate: Estimate) -> Estimate:
+    return replace(estimate, state=State.UNCERTAIN, doubt=Doubt.IDENTITY)
 
 
 def _is_sought(results: Results, index: int) -> bool:
@@ -30,8 +35,8 @@ def _is_sought(results: Results, index: int) -> bool:
 class BackCheck:
     """Wraps the estimator of a run through a clip. A find ends a gap: frames in which the target was lost or in doubt.
 
-    Followed back to the start of its gap, what was found either is the target, or is seen beside it. Then it is a
-    stranger, and stays in doubt for as long as the tracker follows it.
+    Followed back to the start of its gap, what was found either joins the target's track, or runs beside it. Then it is
+    a stranger, and stays in doubt for as long as the tracker follows it.
     """
 
     def __init__(self, estimator: Estimator, draft: Draft, clip: Clip, engine: Engine, step: int) -> None:
@@ -61,29 +66,39 @@ class BackCheck:
                 recovered = None if still_stranger else self._check(id, results, step, estimate)
                 if recovered is None:
                     self._strangers[id] = index
-                    found[index][id] = replace(estimate, state=State.UNCERTAIN, doubt=Doubt.IDENTITY)
+                    found[index][id] = _in_doubt(estimate)
                 for earlier, result in (recovered or {}).items():
                     found.setdefault(earlier, {})[id] = result
         self._last, self._gap_starts = index, gap_starts
-        unsettled = min(max((abs(index - start) + 1 for start in gap_starts.values()), default=0), self._longest)
+        longest_gap = max((abs(index - start) + 1 for start in gap_starts.values()), default=0)
+        unsettled = min(longest_gap + _LONGEST_SLIP, self._longest)
         self._rewinder.keep(frame, unsettled + 1)
         return replace(step, found=found if found[index] else {}, unsettled=unsettled)
 
     def _check(self, id: int, results: Results, step: Step, find: Estimate) -> Estimates | None:
         """What tracking back recovers, by frame, or None if the find is a stranger."""
         recovered: Estimates = {}
+        disputed: Estimates = {}  # frames before the gap in which the two tracks are apart
         with closing(self._back_from(id, step, find)) as track:
             for index, estimate in track:
                 stored = self._draft.estimate(results[index])
-                overlap = estimate.box.overlap(stored.box) if stored and stored.state.has_box else None
+                overlap = estimate.box.overlap(stored.box) if stored and stored.state.has_box else 0
                 if index == self._strangers.get(id):
-                    return None if overlap is not None and overlap > _SAME else recovered
-                if not _is_sought(results, index):
-                    return None if overlap is not None and overlap < _APART else recovered
-                if stored and overlap is not None and overlap > _SAME:
-                    estimate = replace(stored, doubt=Doubt.PLACE)
-                recovered[index] = estimate
-        return recovered
+                    return None if overlap > _SAME or disputed else recovered
+                if _is_sought(results, index) and not disputed:
+                    # One track alone, through frames that the other could not follow, may be off.
+                    recovered[index] = replace(
+                        stored if stored and overlap > _SAME else estimate, state=State.UNCERTAIN, doubt=Doubt.PLACE
+                    )
+                elif not (stored and _is_placed(stored)):
+                    break
+                elif overlap >= _APART:
+                    return recovered | disputed
+                elif len(disputed) == _LONGEST_SLIP or results[index]["key"]:
+                    return None
+                else:
+                    disputed[index] = _in_doubt(stored)
+        return None if disputed else recovered
 
     def _back_from(self, id: int, step: Step, find: Estimate) -> Generator[tuple[int, Estimate], None, None]:
         """Frame by frame, for as long as the tracker is sure of what it follows, and never across a cut."""
