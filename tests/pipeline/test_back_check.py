@@ -10,11 +10,13 @@ import pytest
 from tests.support.commands import read_rows, succeed
 from tests.support.scripted import SIZE, ScriptedEngine, lost, numbered_frames, sure, unconfirmed
 from trackapp.pipeline import frames
+from trackapp.pipeline.estimators import back_check
 from trackapp.project.project import Project
 from trackapp.project.results import TRACKED
-from trackapp.values import Box
+from trackapp.values import Box, Doubt, Estimate, State
 
 STRANGER = Box(120, 90, 12, 12)
+FADING = Estimate(STRANGER, 0.4, State.UNCERTAIN, doubt=Doubt.PLACE)
 
 
 def target(index):
@@ -30,7 +32,7 @@ def track(request, tmp_path, monkeypatch):
     def run(found, back, slips_at=10):
         def script(seed, last, index):
             if index < last:
-                return back(index)
+                return sure(STRANGER) if seed[1] == STRANGER else back(index)
             return sure(target(index) if index < slips_at else STRANGER) if index < 10 else found(index)
 
         source, box = numbered_frames(tmp_path / "frames", 30), "--box=" + ",".join(map(str, target(0)))
@@ -59,6 +61,13 @@ def test_the_frames_in_which_it_was_returning_are_recovered(track):
     assert track(returning, lambda index: sure(target(index)) if index >= 16 else lost()) == list(range(10, 16))
 
 
+def test_the_unsure_end_of_a_track_that_leads_nowhere_is_not_used(track):
+    def back(index):
+        return sure(target(index)) if index >= 16 else FADING if index >= 14 else lost()
+
+    assert track(returning, back) == list(range(10, 16))
+
+
 def test_an_unconfirmed_find_is_confirmed_from_the_first_sure_frame(track):
     def found(index):
         return lost() if index < 14 else unconfirmed(target(index)) if index < 20 else sure(target(index))
@@ -67,9 +76,7 @@ def test_an_unconfirmed_find_is_confirmed_from_the_first_sure_frame(track):
 
 
 def test_a_find_that_was_beside_the_target_stays_in_doubt(track):
-    assert track(lambda index: lost() if index < 20 else sure(STRANGER), lambda index: sure(STRANGER)) == list(
-        range(10, 30)
-    )
+    assert track(lambda index: lost() if index < 20 else sure(STRANGER), lambda index: lost()) == list(range(10, 30))
     with Project.open(Path("o.track")) as project:
         assert TRACKED not in project.document.targets[1].results.states(range(10, 30))
 
@@ -78,11 +85,19 @@ def test_a_slip_just_before_the_loss_is_put_in_doubt_and_does_not_condemn_the_fi
     assert track(returning, lambda index: sure(target(index)), slips_at=7) == [7, 8, 9]
 
 
+def test_a_tracker_that_leaves_a_stranger_for_the_target_is_trusted_again(track, monkeypatch):
+    def found(index):
+        return lost() if index < 20 else sure(STRANGER if index < 22 else target(index))
+
+    monkeypatch.setattr(back_check, "_CHECK_AGAIN", 5)
+    assert track(found, lambda index: sure(target(index))) == []
+
+
 def test_the_same_stranger_is_not_accepted_after_another_loss(track):
     def found(index):
         return lost() if index < 20 or index == 24 else sure(STRANGER)
 
-    assert track(found, lambda index: sure(STRANGER)) == list(range(10, 30))
+    assert track(found, lambda index: lost()) == list(range(10, 30))
 
 
 def test_tracking_back_stops_at_a_cut(track):

@@ -39,7 +39,7 @@ def test_the_angle_runs_on_through_a_keyframe(corrected):
     project, steps = corrected(turning)
     list(steps)
     np.testing.assert_allclose(rows(project)["angle"], 2 * np.arange(30), atol=1e-4)
-    np.testing.assert_allclose(rows(project)["size"][1:], [BOX[2:]] * 29, atol=1e-4)
+    np.testing.assert_allclose(rows(project)["size"][21:], [rows(project)["size"][20]] * 9, atol=1e-4)
 
 
 def test_it_uses_the_projects_crf(corrected):

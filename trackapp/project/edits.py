@@ -20,6 +20,7 @@ from .results import (
     lack_masks,
     runs,
 )
+from .turning import bounds, refitted
 
 Stretch = tuple[int, range]  # a target's id, and some of its frames
 
@@ -60,8 +61,9 @@ def _turned_as_before(row: np.ndarray, results: Results, index: int, length: int
     row, rows = row.copy(), results.rows(0, length)
     if len(known := np.flatnonzero(rows["box"][:, 2] > 0)):
         nearest = rows[known[np.abs(known - index).argmin()]]
-        growth = np.sqrt(row["box"][0, 2:].prod() / nearest["box"][2:].prod())
-        row["angle"], row["size"] = nearest["angle"], growth * nearest["size"] * (nearest["angle"] != 0)
+        if angle := float(nearest["angle"]):
+            size = tuple(nearest["size"].tolist() if nearest["size"].all() else nearest["box"][2:].tolist())
+            row["angle"], row["size"] = angle, refitted(size, angle, bounds(size, angle), row["box"][0, 2:].tolist())
     return row
 
 

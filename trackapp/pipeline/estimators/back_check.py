@@ -2,7 +2,8 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import islice
 
 from trackapp.engine.engine import Engine
 from trackapp.pipeline.frames import Rewinder
@@ -16,6 +17,7 @@ from .resuming import ResumedTracker
 
 _LONGEST_CHECK = 10  # seconds; outputs wait for this long before they take a loss as final
 _LONGEST_SLIP = 8  # frames before a gap in which the tracker may already have been on something else
+_CHECK_AGAIN = 15  # frames after which the tracker may have left a stranger
 _SAME, _APART = 0.3, 0.05  # overlaps: above the first, two boxes are on one object, and below the second on two
 
 
@@ -32,20 +34,26 @@ def _is_sought(results: Results, index: int) -> bool:
     return bool(row["state"] == LOST or (row["doubt"] == IDENTITY and not MISSING[row["state"]]))
 
 
+@dataclass(frozen=True)
+class _Gap:
+    start: int
+    stranger: int | None = None  # the latest frame in which the tracker was seen to be on one
+    refusals: int = 0  # checks in a row that have found it there, with no loss since
+
+
 class BackCheck:
     """Wraps the estimator of a run through a clip. A find ends a gap: frames in which the target was lost or in doubt.
 
     Followed back to the start of its gap, what was found either joins the target's track, or runs beside it. Then it is
-    a stranger, and stays in doubt for as long as the tracker follows it.
+    a stranger, and the gap goes on until the tracker has moved to something else.
     """
 
     def __init__(self, estimator: Estimator, draft: Draft, clip: Clip, engine: Engine, step: int) -> None:
         """`step` is the run's direction."""
         self._estimator, self._draft, self._engine, self._step = estimator, draft, engine, step
-        self._rewinder, self._longest = Rewinder(clip), round(_LONGEST_CHECK * clip.rate)
+        self._rewinder, self._longest = Rewinder(clip), max(round(_LONGEST_CHECK * clip.rate), _LONGEST_SLIP)
         self._last: int | None = None  # the frame before
-        self._gap_starts: dict[int, int] = {}  # for each target that is sought
-        self._strangers: dict[int, int] = {}  # for each target: the last frame in which it was on one
+        self._gaps: dict[int, _Gap] = {}  # for each target that is in one
 
     def __call__(self, frames: Sequence[Frame]) -> Iterator[Step]:
         return map(self._checked, self._estimator(frames))
@@ -54,42 +62,48 @@ class BackCheck:
         self._rewinder.close()
 
     def _checked(self, step: Step) -> Step:
-        frame, index, targets = step.frame, step.frame.index, self._draft.document.targets
-        found, gap_starts = {index: dict(step.found.get(index, {}))}, {}
+        index, targets, gaps = step.frame.index, self._draft.document.targets, {}
+        found = {at: dict(estimates) for at, estimates in step.found.items()}
         for id, estimate in step.found.get(index, {}).items():
-            if id not in targets or not MISSING[(results := targets[id].results)[index]["state"]]:
+            if self._last is None or id not in targets or not MISSING[targets[id].results[index]["state"]]:
                 continue  # it has only gained a mask
+            gap, results = self._gaps.get(id) or _Gap(index), targets[id].results
             if not _is_placed(estimate):
-                gap_starts[id] = index if step.cuts else self._gap_starts.get(id, index)
-            elif self._last is not None and _is_sought(results, self._last):
-                still_stranger = self._strangers.get(id) == self._last
-                recovered = None if still_stranger else self._check(id, results, step, estimate)
+                stranger = self._last if gap.refusals else gap.stranger
+                gaps[id] = _Gap(index) if step.cuts else _Gap(gap.start, stranger)
+            elif _is_sought(results, self._last):
+                is_due = not gap.refusals or abs(index - (gap.stranger or 0)) >= _CHECK_AGAIN
+                recovered = self._check(id, results, step, gap) if is_due else None
                 if recovered is None:
-                    self._strangers[id] = index
-                    found[index][id] = _in_doubt(estimate)
-                for earlier, result in (recovered or {}).items():
-                    found.setdefault(earlier, {})[id] = result
-        self._last, self._gap_starts = index, gap_starts
-        longest_gap = max((abs(index - start) + 1 for start in gap_starts.values()), default=0)
+                    gaps[id], recovered = (
+                        _Gap(gap.start, index, gap.refusals + 1) if is_due else gap,
+                        {index: _in_doubt(estimate)},
+                    )
+                for at, result in recovered.items():
+                    found.setdefault(at, {})[id] = result
+        self._last, self._gaps = index, gaps
+        longest_gap = max((abs(index - gap.start) + 1 for gap in gaps.values()), default=0)
         unsettled = min(longest_gap + _LONGEST_SLIP, self._longest)
-        self._rewinder.keep(frame, unsettled + 1)
-        return replace(step, found=found if found[index] else {}, unsettled=unsettled)
+        self._rewinder.keep(step.frame, unsettled + 1)
+        return replace(step, found=found, unsettled=unsettled)
 
-    def _check(self, id: int, results: Results, step: Step, find: Estimate) -> Estimates | None:
+    def _check(self, id: int, results: Results, step: Step, gap: _Gap) -> Estimates | None:
         """What tracking back recovers, by frame, or None if the find is a stranger."""
         recovered: Estimates = {}
         disputed: Estimates = {}  # frames before the gap in which the two tracks are apart
-        with closing(self._back_from(id, step, find)) as track:
+        surely_seen = 0  # how many frames back
+        with closing(self._back_from(id, step, step.found[step.frame.index][id])) as track:
             for index, estimate in track:
                 stored = self._draft.estimate(results[index])
                 overlap = estimate.box.overlap(stored.box) if stored and stored.state.has_box else 0
-                if index == self._strangers.get(id):
-                    return None if overlap > _SAME or disputed else recovered
+                if index == gap.stranger and overlap > _SAME:
+                    return None
                 if _is_sought(results, index) and not disputed:
                     # One track alone, through frames that the other could not follow, may be off.
-                    recovered[index] = replace(
-                        stored if stored and overlap > _SAME else estimate, state=State.UNCERTAIN, doubt=Doubt.PLACE
-                    )
+                    agreed = stored if stored and overlap > _SAME else estimate
+                    recovered[index] = replace(agreed, state=State.UNCERTAIN, doubt=Doubt.PLACE)
+                    if estimate.state is State.TRACKED or overlap > _SAME:
+                        surely_seen = len(recovered)
                 elif not (stored and _is_placed(stored)):
                     break
                 elif overlap >= _APART:
@@ -98,7 +112,10 @@ class BackCheck:
                     return None
                 else:
                     disputed[index] = _in_doubt(stored)
-        return None if disputed else recovered
+        # One refusal may be of a slip that the tracker has mended itself. After two, only joining the target will do.
+        if disputed or gap.refusals > 1:
+            return None
+        return dict(islice(recovered.items(), surely_seen))  # a track that fades out has by then left its object
 
     def _back_from(self, id: int, step: Step, find: Estimate) -> Generator[tuple[int, Estimate], None, None]:
         """Frame by frame, for as long as the tracker is sure of what it follows, and never across a cut."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from trackapp.engine.engine import Engine
 from trackapp.project.document import Style
+from trackapp.project.turning import refitted
 from trackapp.values import Doubt, Estimate, Estimates, Frame, State
 
 
@@ -49,9 +50,8 @@ class ResumedTracker:
 def _turned_on(estimate: Estimate, seed: Estimate) -> Estimate:
     if not seed.angle:
         return estimate
-    (width, height), (seed_width, seed_height) = estimate.size or estimate.box[2:], seed.size or seed.box[2:]
-    growth = (width * height) ** 0.5 / seed.box.side
-    return replace(estimate, angle=seed.angle + estimate.angle, size=(growth * seed_width, growth * seed_height))
+    size = refitted(seed.size or seed.box[2:], seed.angle, seed.box[2:], estimate.size or estimate.box[2:])
+    return replace(estimate, angle=seed.angle + estimate.angle, size=size)
 
 
 def cut_between(before: Frame, frame: Frame, found: Estimates) -> list[int]:
