@@ -94,7 +94,7 @@ class BoxTracker:
         return frame
 
     def _outline(self, picture: Picture, frame: _Frame) -> None:
-        expected = {t: (t.silhouette, t.path.predicted) for t in frame if t.silhouette and not t.is_sought}
+        expected = {t: (t.silhouette, t.path.jolt) for t in frame if t.silhouette and not t.is_sought}
         for target, outline in share_floor(picture, expected).items():
             frame[target].outline = outline
 

@@ -23,6 +23,7 @@ class Blob(NamedTuple):
     strength: float  # about 1 if a patch of the target's size, and no more, took on its colour
     rival: float  # the next best place's merit, as a share of this one's
     clutter: float  # the share of the surroundings that changed
+    may_be_ghost: bool  # it lies where the target was, and what a target uncovers can look like it
 
 
 @on_host
@@ -79,14 +80,15 @@ class Difference:
         middle = now.to_cells(predicted)
         far = ((np.arange(height) - middle.imag) ** 2)[:, None] + (np.arange(width) - middle.real) ** 2
         merit = strength * (0.55 + 0.45 / (1 + far * (now.step / scatter) ** 2))
-        if abs(predicted - centre_of(self._left)) > 2 * self._box.side:  # what it uncovers there can look like it
+        has_left = abs(predicted - centre_of(self._left)) > 1.5 * self._box.side
+        if has_left:
             merit[now.where(self._left.grown(2))] *= 0.4
         _, best, _, (x, y) = cv2.minMaxLoc(merit)
         merit[max(y - math.ceil(down), 0) : y + math.ceil(down) + 1, max(x - math.ceil(across), 0) : x + math.ceil(across) + 1] = 0
         centre = now.to_frame(complex(x, y))
         for _ in range(3):
             centre = self._centroid(centre)
-        return Blob(centre, float(strength[y, x]), float(merit.max()) / max(best, 1e-6), float(np.mean(self._changed > 0.6)))
+        return Blob(centre, float(strength[y, x]), float(merit.max()) / max(best, 1e-6), float(np.mean(self._changed > 0.6)), has_left and abs(centre - centre_of(self._left)) < self._box.side)
 
     def _centroid(self, centre: complex) -> complex:
         rows, columns = self._now.where(box_at(centre, 1.6 * self._box.w, 1.6 * self._box.h))

@@ -13,9 +13,11 @@ from .silhouette import Body, Clump, Silhouette
 
 _Key = TypeVar("_Key")
 _ROUNDS = 6
-_PULL = 0.25  # of a whole body's weight, towards the predicted place and heading
+_EDGE, _SOFT = 3.5, 0.7  # of a body, in its squared standard deviations
+_OVER = 0.6  # how much a body counts pixels inside it that are another's, since one may lie over the other
+_PULL = 0.1  # of a whole body's weight, towards the predicted place and heading
 _STRAY = math.exp(-9 / 2)  # the density of pixels that belong to no body
-_MINGLED = 0.2  # of its pixels; a target that shares more is contested
+_MINGLED = 0.4  # of its pixels; a target that shares more is contested
 _LONGEST_SHARE = 20  # frames with something that is not a target, after which the networks must tell them apart
 
 
@@ -40,7 +42,9 @@ def _shares(points: np.ndarray, own: Body, others: list[Body]) -> tuple[np.ndarr
 
 def _refit(clump: Clump, area: float, predicted: Body, own: Body, others: list[Body]) -> Body:
     """One step of expectation and maximisation, for a body of fixed shape."""
-    weights = _shares(clump.points, own, others)[0] * clump.areas
+    share = _shares(clump.points, own, others)[0]
+    inside = 1 / (1 + np.exp(np.minimum((own.distances(clump.points) - _EDGE) / _SOFT, 30)))
+    weights = (share + _OVER * (1 - share) * inside) * clump.areas
     seen, trust = Body.of(clump.points, weights, own.heading), weights.sum() / (weights.sum() + _PULL * area)
     centre = predicted.centre + trust * (seen.centre - predicted.centre)
     return own._replace(centre=complex(centre), heading=float(predicted.heading + trust * (seen.heading - predicted.heading)))
@@ -52,9 +56,9 @@ def _stranger(clump: Clump, known: list[Body]) -> Body:
     return Body.of(clump.points, clump.areas * np.clip(apart / 4 - 1, 1e-6, 1), 0)
 
 
-def share_floor(picture: Picture, expected: Mapping[_Key, tuple[Silhouette, Pose]]) -> dict[_Key, Outline]:
+def share_floor(picture: Picture, expected: Mapping[_Key, tuple[Silhouette, complex]]) -> dict[_Key, Outline]:
     """The outlines of those targets that can be told from the floor, and from each other, in this picture."""
-    predicted = {key: silhouette.expect(pose) for key, (silhouette, pose) in expected.items()}
+    predicted = {key: silhouette.expect(jolt) for key, (silhouette, jolt) in expected.items()}
     outlines, crowded = {}, {}
     for key, (silhouette, _) in expected.items():
         if not (clump := silhouette.clump(picture, predicted[key])):
@@ -80,6 +84,6 @@ def share_floor(picture: Picture, expected: Mapping[_Key, tuple[Silhouette, Pose
             bodies[key] = _refit(clump, expected[key][0].area, predicted[key], before[key], rivals[key])
     for key, (clump, _, has_stranger) in crowded.items():
         mine, theirs = _shares(clump.points, bodies[key], rivals[key])
-        is_contested = bool(mine @ theirs > _MINGLED * mine.sum())
-        outlines[key] = Outline(expected[key][0].among(clump, mine, bodies[key]), False, is_contested, clump.is_crisp and not has_stranger)
+        mingled = min(2 * float(mine @ theirs) / (float(mine.sum()) + 1e-6), 1)
+        outlines[key] = Outline(expected[key][0].among(clump, mine, bodies[key], mingled), False, mingled > _MINGLED, clump.is_crisp and not has_stranger)
     return outlines

@@ -58,13 +58,14 @@ def _cost(target: Target, finding: Finding) -> float:
 
 
 def _objects(findings: Mapping[Target, list[Finding]]) -> list[dict[Target, Finding]]:
-    """Findings that lie on one another, each by a different target."""
+    """Findings that lie on one another, each by a different target. Outlines have already shared out their pixels."""
     objects: list[dict[Target, Finding]] = []
     for target, own in findings.items():
         for finding in own:
             for claims in objects:
                 overlaps = (finding.pose.box.overlap(other.pose.box) > _SAME_OBJECT for other in claims.values())
-                if any(overlaps) and all(map(target.is_rival_of, claims)):
+                are_shared = finding.is_outline and all(other.is_outline for other in claims.values())
+                if any(overlaps) and all(map(target.is_rival_of, claims)) and not are_shared:
                     claims[target] = finding
                     break
             else:

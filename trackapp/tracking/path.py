@@ -32,9 +32,13 @@ class Path:
         self._jolt, self._camera = camera - self._camera, camera
 
     @property
+    def jolt(self) -> complex:
+        """The change in the camera's motion, if allowing for it has lately helped."""
+        return self._jolt if self._jolt_error < self._plain_error else 0j
+
+    @property
     def _step(self) -> complex:
-        jolt = self._jolt if self._jolt_error < self._plain_error else 0
-        return self.velocity + self._acceleration + jolt
+        return self.velocity + self._acceleration + self.jolt
 
     @property
     def predicted(self) -> Pose:

@@ -55,14 +55,15 @@ class Recognition:
     def is_sure(self, image: Image, sighting: Sighting) -> bool:
         """A score that is a little low passes only with the target's colours."""
         share = sighting.score / max(self._usual, _LEAST_USUAL)
-        return share >= _PLAINLY_SURE or (share >= self._settings.tracked_above and not self.is_unlike(image, sighting))
-
-    def is_unlike(self, image: Image, sighting: Sighting) -> bool:
-        return self.likeness(image, sighting) < self._settings.parked_above
+        return share >= _PLAINLY_SURE or (share >= self._settings.tracked_above and self.likeness(image, sighting) >= self._settings.coloured_above)
 
     def miss(self) -> None:
         self.lost_for += 1
         self._usual *= 1 - self._settings.relenting
+
+    def cut_off(self) -> None:
+        self.miss()
+        self.probation, self.has_place, self.is_suspect = 0, False, False
 
     def confirm(self) -> None:
         """Other evidence has shown that this is the target."""

@@ -16,6 +16,7 @@ from .view import Match, View
 _RETRY = 4  # frames between tries of a first view that no longer fits
 _FINE, _REACH = 14, 45  # cells across a box, and cells to each side, in the search after a jolt
 _RIGID_FRAMES = 3
+_ROUND = 1.25  # an aspect ratio
 _SUDDEN = 0.015  # a fall in correlation
 _TURNED = 3.0  # degrees, by which it shows whether the corners of the box turn too
 
@@ -30,10 +31,10 @@ class Fix(NamedTuple):
 class Registration:
     """It keeps the first view, which does not drift, and a recent one, which follows slow changes of looks."""
 
-    def __init__(self, picture: Picture, pose: Pose, settings: Settings, outline: np.ndarray | None) -> None:
+    def __init__(self, picture: Picture, pose: Pose, settings: Settings) -> None:
         self._settings, self._angle, self._correlation = settings, 0.0, 1.0
         self.first = self.recent = self.trusted = View(picture, pose)  # the last is from the last sure frame
-        self.outline, self._is_outlined = RECTANGLE if outline is None else outline, outline is not None
+        self.outline, self._is_outlined = RECTANGLE, False
         self._firm_frames = 0
         self.is_holding = True  # whether a view fitted in the last frame
         self._unanchored_for = self._failed_for = 0  # frames since the first view fitted, and since either did
@@ -47,6 +48,13 @@ class Registration:
     def is_rigid(self) -> bool:
         """Whether the first view has fitted closely for some frames, and some view has fitted ever since."""
         return self._firm_frames >= _RIGID_FRAMES
+
+    def set_outline(self, outline: np.ndarray) -> None:
+        self.outline, self._is_outlined = outline, True
+
+    def knows_bounds(self, pose: Pose) -> bool:
+        """A turn tells the upright bounds of a patch or a ball, but not of a long object, whose shape is unknown."""
+        return self.outline is RECTANGLE or abs(pose.angle) < _TURNED or 1 / _ROUND < pose.size[0] / pose.size[1] < _ROUND
 
     def wake(self) -> None:
         self.is_holding, self._unanchored_for, self._failed_for = True, 0, 0
@@ -113,7 +121,7 @@ class Registration:
         match = self.first.align(picture, guess, self.outline)
         if self._is_outlined or abs(match.pose.angle) < _TURNED or match.correlation < self._settings.anchored_above:
             return match
-        self._is_outlined, self.outline = True, RECTANGLE if self.first.corners_follow(picture, match.pose) else ELLIPSE
+        self.set_outline(RECTANGLE if self.first.corners_follow(picture, match.pose) else ELLIPSE)
         return self.first.align(picture, match.pose, self.outline)
 
     def _is_covered(self, match: Match, guess: Pose) -> bool:

@@ -41,7 +41,7 @@ class Search:
     def __init__(self, target: Target) -> None:
         self._target, self._settings = target, target.settings
         self._tiles, self._sweep = self._sketched_tiles(), self._swept_boxes()
-        self._places: list[tuple[float, Box]] = []  # worth a look, best first
+        self._places = [] if target.recognition.has_place else [(1.0, target.trusted_box)]  # worth a look, best first
         self._checked: list[tuple[int, Box]] = []  # and when
         self._candidate: Box | None = None
         self._confirmed, self._tries, self._frames, self._age = False, 0, 0, 0

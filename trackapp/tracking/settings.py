@@ -14,7 +14,7 @@ class Settings:
     aspect_rate: float = 0.3  # and likewise changes of shape
     calibration: float = 0.8  # higher keeps closer to how tightly the user drew the first box
 
-    inertia: float = 0.3  # of a box's side; higher needs longer steps to come true before it expects more
+    inertia: float = 1.0  # of a box's side; higher needs longer steps to come true before it expects more
     reach: float = 5.5  # in box sides; higher catches faster things, and takes longer
     longest_flight: int = 6  # frames for which a target that is not seen is sought by its motion
 
@@ -27,7 +27,7 @@ class Settings:
     turning_above: float = 0.6  # the share of the recent view that must fit, to count its turn
     covered_above: float = 0.5  # the share of the first view that must fit while something covers the rest
     least_pull: float = 0.3  # higher lets the networks undo the recent view's drift sooner, with more jitter
-    longest_rest: int = 7  # frames; higher is faster, and teaches the networks less while the pixels lead
+    longest_rest: int = 6  # frames; higher is faster, and teaches the networks less while the pixels lead
 
     filter_step: float = 0.19  # higher learns more from each frame
     doubtful_sample: float = 0.3  # of that step; higher learns more while uncertain, from change and from occluders
@@ -41,6 +41,7 @@ class Settings:
     leap_above: float = 0.76  # to stay found, if it has leapt
     return_above: float = 0.7  # to come back where it vanished
     tracked_above: float = 0.8  # of its usual score: to count as tracked, not uncertain
+    coloured_above: float = 0.75  # with its colours: to count as tracked, if its score is a little low
     parked_above: float = 0.75  # with its colours: to be believed if it comes to rest while in doubt
     adopt_above: float = 0.76  # to come back elsewhere
     confused_above: float = 0.76  # for it to be taken for another target's look-alike

@@ -15,7 +15,7 @@ from .pose import Pose, box_at, centre_of
 _ACROSS = 11  # cells, at the least, across a square of the silhouette's area
 _ROUGH = 0.25  # of the target's contrast; a floor that varies more is not plain
 _LARGEST_CHANGE = 1.45  # of area, against the recent mean
-_RATE = 0.2
+_RATE, _SHARED_RATE = 0.2, 0.3  # at which its shape is learned; and its motion, while it touches another
 
 
 class Body(NamedTuple):
@@ -98,9 +98,9 @@ class Silhouette:
         self._offset = pose.centre - centre_of(bounds)  # the user's box need not be centred on it
         self._pose = pose
         self.shared_for = self.unseen_for = 0  # frames since it was alone, and since it was told from the floor
-        offsets = clump.points - centre_of(bounds)
-        hull = cv2.convexHull(np.column_stack([offsets.real / bounds.w, offsets.imag / bounds.h]).astype(np.float32))
-        self.outline = hull[:, 0] @ np.array([1, 1j]) if self.area < 0.88 * bounds.w * bounds.h else None
+        self._velocity, self._spin = 0j, 0.0  # of its body, which are steadier than its box's
+        self.is_crisp = clump.is_crisp
+        self.fills_box = self.area > 0.88 * bounds.w * bounds.h
 
     @classmethod
     def within(cls, picture: Picture, pose: Pose) -> "Silhouette | None":
@@ -114,10 +114,13 @@ class Silhouette:
         fills = all(0.45 * given < own < 1.15 * given + slack for own, given in zip(bounds[2:], box[2:], strict=True))
         return cls(found, pose) if fills and abs(centre_of(bounds) - pose.centre) < 0.2 * side else None
 
-    def expect(self, pose: Pose) -> Body:
-        """Its body, if the target has gone on to that pose."""
-        turn = math.radians(pose.angle - self._pose.angle)
-        return self.body._replace(centre=self.body.centre + pose.centre - self._pose.centre, heading=self.body.heading + turn)
+    @property
+    def has_heading(self) -> bool:
+        return self.body.along > 1.8 * self.body.across
+
+    def expect(self, jolt: complex) -> Body:
+        """Its body in the next frame, if the camera's motion changes so much."""
+        return self.body._replace(centre=self.body.centre + self._velocity + jolt, heading=self.body.heading + self._spin)
 
     def clump(self, picture: Picture, body: Body) -> Clump | None:
         side, step = 9 * math.sqrt(body.along) + 6, max(int(math.sqrt(self.area) / _ACROSS), 1)
@@ -134,23 +137,30 @@ class Silhouette:
         along, across = old.along + _RATE * (seen.along - old.along), old.across + _RATE * (seen.across - old.across)
         self.area += _RATE * (float(clump.areas.sum()) - self.area)
         self.shared_for = 0
-        return self._moved(Body(seen.centre, seen.heading, along, across), bounds)
+        return self._moved(Body(seen.centre, seen.heading, along, across), bounds, 1)
 
-    def among(self, clump: Clump, shares: np.ndarray, body: Body) -> Pose:
-        """Take a body that was fitted to its shares of a clump."""
+    def among(self, clump: Clump, shares: np.ndarray, body: Body, mingled: float) -> Pose:
+        """Take a body that was fitted to its shares of a clump. `mingled` of its pixels could be another's."""
         self.shared_for += 1
         mine = (shares > 0.3) & (body.distances(clump.points) < 6) & (clump.areas > 0.4 * clump.step**2)
         own = clump._replace(points=clump.points[mine], areas=clump.areas[mine])
-        return self._moved(body, own.bounds if mine.any() else box_at(body.centre, *self._pose.box[2:]))
+        bounds = own.bounds if mine.any() else box_at(body.centre, *self._pose.box[2:])
+        return self._moved(body, bounds, _SHARED_RATE * (1 - mingled) ** 2)
 
-    def follow(self, pose: Pose) -> None:
-        """Other evidence has placed the target."""
-        self.body, self._pose, self.unseen_for = self.expect(pose), pose, self.unseen_for + 1
+    def follow(self, pose: Pose, velocity: complex) -> None:
+        """Note where the target was taken to be, perhaps by other evidence."""
+        if self.unseen_for or pose.box.overlap(self._pose.box) < 0.3:
+            turn = math.radians(pose.angle - self._pose.angle)
+            self.body = self.body._replace(centre=pose.centre - self._offset, heading=self.body.heading + turn)
+            self._velocity, self._spin = velocity, 0.0
+        self._pose, self.unseen_for = pose, self.unseen_for + 1
 
-    def _moved(self, body: Body, bounds: Box) -> Pose:
-        self.unseen_for = 0
-        has_heading = body.along > 1.8 * body.across
-        angle = self._pose.angle + has_heading * math.degrees(body.heading - self.body.heading)
+    def _moved(self, body: Body, bounds: Box, rate: float) -> Pose:
+        turn, self.unseen_for = self.has_heading * (body.heading - self.body.heading), 0
+        self._velocity += rate * (body.centre - self.body.centre - self._velocity)
+        self._spin = 0.8 * (self._spin + rate * (turn - self._spin))
+        self._velocity *= cmath.rect(1, self._spin)  # what has a heading tends to go that way
+        angle = self._pose.angle + math.degrees(turn)
         w, h = (max(side + margin, 1) for side, margin in zip(bounds[2:], self._margins, strict=True))
         zoom = ((body.along * body.across) / (self.body.along * self.body.across)) ** 0.25
         size = self._pose.size[0] * zoom, self._pose.size[1] * zoom

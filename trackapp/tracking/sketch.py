@@ -10,7 +10,8 @@ from trackapp.values import Box
 from .binning import Picture
 from .view import View
 
-_THINNEST = 5  # cells
+_THINNEST = 6  # cells
+_LONG = 3  # an aspect ratio
 _LEAST = 0.3
 
 
@@ -28,8 +29,11 @@ class Sketch:
         blurred = (cv2.GaussianBlur(plane, (0, 0), 0.65 * scale) for plane in binned.cells)
         cells = np.array([cv2.warpAffine(p, move, (width, height), None, flags, cv2.BORDER_REPLICATE) for p in blurred])
         self._means = cells.mean((1, 2))
-        self._pattern = (cells - self._means[:, None, None]) / cells[0].size
-        self._variance = float(cells.var((1, 2)).sum())
+        cells -= self._means[:, None, None]
+        self._variance, pattern = float(cells.var((1, 2)).sum()), cells
+        if max(width, height) > _LONG * min(width, height):  # every line of a page has the same profile across it
+            pattern = cells - 0.6 * cells.mean(2 if width > height else 1, keepdims=True)
+        self._pattern = pattern * np.float32(self._variance / (float((pattern * cells).sum()) + 1e-3))
 
     def places(self, picture: Picture, region: Box, count: int) -> list[tuple[float, complex]]:
         """The best, each with its likeness: 2 cov(a, b) / (var a + var b + (mean a - mean b)^2 / 2), at most 1."""

@@ -10,7 +10,7 @@ from .difference import Surroundings
 from .finding import Finding
 from .localiser import Look, Sighting, TrainingSample, crop_aspect
 from .path import Path
-from .pose import Pose, box_at, centre_of
+from .pose import ELLIPSE, RECTANGLE, Pose, box_at, centre_of
 from .recognition import Recognition
 from .registration import Fix, Registration
 from .settings import Settings
@@ -38,7 +38,9 @@ class Target:
         self.recognition = Recognition(picture.image, box, settings)
         self.surroundings = Surroundings(picture, box, settings.reach)
         self.silhouette = Silhouette.within(picture, self.pose)
-        self.registration = Registration(picture, self.pose, settings, self.silhouette.outline if self.silhouette else None)
+        self.registration = Registration(picture, self.pose, settings)
+        if self.silhouette and not self.silhouette.fills_box:
+            self.registration.set_outline(ELLIPSE)
         self._first_aspect = self._recent_aspect = crop_aspect(box)
         self._smallest = min(box.w, SMALLEST_SIDE), min(box.h, SMALLEST_SIDE)
         self._bias, self._is_object = [0.0] * 4, True
@@ -89,6 +91,8 @@ class Target:
         """Learn how the user's box differs from the one that the head draws in the same frame."""
         given, seen = self.box, sighting.box
         self._is_object = sighting.score * math.sqrt(given.overlap(seen)) > _OBJECT
+        if not self._is_object and not self.silhouette:
+            self.registration.set_outline(RECTANGLE)
         shift = (given.centre[0] - seen.centre[0]) / seen.w, (given.centre[1] - seen.centre[1]) / seen.h
         slack = (self.settings.calibration * math.log(ratio) for ratio in (given.w / seen.w, given.h / seen.h))
         self._bias = [min(max(error, -_LARGEST_BIAS), _LARGEST_BIAS) for error in (*shift, *slack)]
@@ -112,7 +116,7 @@ class Target:
         recognition, sighting = self.recognition, finding.sighting
         if finding.is_proof:
             recognition.confirm()
-        elif sighting and self.doubted_for and self.path.is_parked and recognition.is_unlike(picture.image, sighting):
+        elif sighting and self._is_left_behind(finding) and recognition.likeness(picture.image, sighting) < self.settings.parked_above:
             recognition.suspect(picture.image, sighting)
         on_probation = recognition.probation > 0
         recognition.lost_for = 0
@@ -125,7 +129,14 @@ class Target:
         if self.doubt is Doubt.IDENTITY or not (sighting or finding.is_proof):
             return TrainingSample(self.box, 0)
         self._recent_aspect += self.settings.template_rate * (crop_aspect(self.box) - self._recent_aspect)
+        if finding.is_ambiguous:
+            return TrainingSample(self.box, 0)
         return TrainingSample(self.box, 1 if self.doubt is Doubt.NONE and not is_crossing else self.settings.doubtful_sample)
+
+    def _is_left_behind(self, finding: Finding) -> bool:
+        """Whether, since it fell into doubt, what is in the box has stood as still as the background does."""
+        is_rigid = bool(finding.fix and finding.fix.match.correlation >= self.settings.firm_above)
+        return self.doubted_for > 0 and self.path.is_parked and (is_rigid or self.recognition.is_suspect)
 
     def miss(self, picture: Picture, score: float, is_hidden: bool) -> TrainingSample:
         self.score, self.doubt = score, Doubt.IDENTITY
@@ -142,7 +153,7 @@ class Target:
         """After a cut it is lost, and where it was counts for nothing."""
         self.pose, self.score, self.doubt = self.registration.trusted.pose, 0.0, Doubt.IDENTITY
         self.path = Path(self.pose, self.settings)
-        self.recognition.lost_for, self.recognition.has_place, self.recognition.probation = 1, False, 0
+        self.recognition.cut_off()
         self.registration.lose()
 
     def restart(self, picture: Picture, finding: Finding) -> None:
@@ -171,9 +182,10 @@ class Target:
         if is_sure and self.path.steps > 1:
             self.entangled.clear()
         if self.silhouette:
-            self.silhouette.follow(self.pose)
+            self.silhouette.follow(self.pose, self.path.velocity)
         if is_sure and self.path.steps % _FLOOR_EVERY == 0 and not (self.silhouette and self.silhouette.unseen_for < 4):
-            self.silhouette = Silhouette.within(picture, self.pose)
+            found = Silhouette.within(picture, self.pose)
+            self.silhouette = found if found and found.is_crisp else None
         if is_sure and finding.sighting:
             self.recognition.palette.learn(picture.image, self.box)
             if self.path.steps % 4 == 0:

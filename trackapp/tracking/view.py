@@ -96,20 +96,19 @@ class View:
 
     def corners_follow(self, picture: Picture, pose: Pose) -> bool:
         """Whether the corners of the box have turned with its middle, as a card's do and a ball's do not."""
-        if not 1 / 2 < self.box.w / self.box.h < 2:
-            return True
-        around = np.linspace(-0.58, 0.58, 25)
-        points = (around[:, None] + 1j * around).ravel()
-        points = points[np.abs(points) > 0.6]
-        points = (points.real * self.box.w + 1j * points.imag * self.box.h).astype(np.complex64)
-        similarity, levels = pose.similarity_from(self.pose), []
-        now = _around(picture, box_at(pose.centre, *[abs(similarity * points).max() * 2] * 2), self._spacing)
-        for binned, centre, axis in ((self.binned, self.pose.centre, 1), (now, pose.centre, similarity), (now, pose.centre, 1)):
-            grey = _grey(binned, self.colour, self._spacing)
-            levels.append(sample(grey, binned.to_cells(centre), complex(axis / binned.step), points)[0])
-        before, turned, upright = levels
-        is_blank = before.var() < 0.02 * self._model[1][LEVEL].var()  # as only a round thing would leave them
-        return not is_blank and bool((turned - before).var() < min(0.4 * before.var(), (upright - before).var()))
+        similarity = pose.similarity_from(self.pose)
+        now = _around(picture, box_at(pose.centre, *[abs(similarity) * 1.2 * math.hypot(*self.box[2:])] * 2), self._spacing)
+        first, last = (_grey(binned, self.colour, self._spacing) for binned in (self.binned, now))
+        for reach in (0.47, 0.58):  # blank corners may still have an edge beyond them
+            steps = np.linspace(-reach, reach, 25)
+            points = (steps[:, None] + 1j * steps).ravel()
+            points = points[np.abs(points) > 0.56]
+            points = (points.real * self.box.w + 1j * points.imag * self.box.h).astype(np.complex64)
+            before = sample(first, self.binned.to_cells(self.pose.centre), complex(1 / self.binned.step), points)[0]
+            turned, upright = (sample(last, now.to_cells(pose.centre), axis / now.step, points)[0] for axis in (similarity, 1 + 0j))
+            if before.var() > 0.03 * self._model[1][LEVEL].var():
+                return bool((turned - before).var() < min(0.2 * before.var(), (upright - before).var()))
+        return False
 
 
 def _holds(binned: Binned, box: Box, spacing: float) -> bool:

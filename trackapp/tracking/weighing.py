@@ -7,13 +7,14 @@ from trackapp.values import Box, Doubt, State
 from .binning import Picture
 from .finding import Evidence, Finding
 from .localiser import Sighting
-from .pose import centre_of
+from .pose import box_at, centre_of
 from .registration import Fix
 from .target import Target
 
 _CERTAIN = 1.0  # a merit that no sighting has
 _SAME_PLACE = 0.35  # of a box's width and height
 _STRONG_BLOB, WEAK_BLOB = 0.6, 0.3
+_RIVAL = 0.6  # of the best sighting's score
 _LONGEST_DOUBT = 6  # frames
 _CLEAR, _BUSY = 0.7, 0.25  # a blob's rival, and the share of its surroundings that changed
 
@@ -26,9 +27,14 @@ def is_at(centre: complex, box: Box, within: float = _SAME_PLACE) -> bool:
 def conclusion(target: Target, evidence: Evidence) -> Finding | None:
     """The place, if the pixels alone settle it, so that the networks may rest."""
     fix, outline = evidence.fix, evidence.outline
+    outline = outline if outline and outline.is_clean else None
     if fix and fix.is_firm and (fix.from_first or target.state is State.TRACKED):
-        return Finding(fix.match.pose, fix.match.correlation, _CERTAIN, Doubt.NONE, None, fix, is_proof=True)
-    return _outlined(target, evidence, [])[0] if outline and outline.is_clean else None
+        found = Finding(fix.match.pose, fix.match.correlation, _CERTAIN, Doubt.NONE, None, fix, True, bool(outline))
+        if target.registration.knows_bounds(found.pose) or not (outline or fix.from_first):
+            return found
+        if outline:
+            return found._replace(pose=found.pose._replace(box=outline.pose.box))
+    return _outlined(target, evidence, [])[0] if outline else None
 
 
 def findings(picture: Picture, target: Target, evidence: Evidence) -> list[Finding]:
@@ -68,7 +74,7 @@ def _sighted(picture: Picture, target: Target, evidence: Evidence) -> list[Findi
     places, difference = (target.box, target.path.expected.box), evidence.difference
     believed: list[Finding] = []
     for sighting in evidence.sightings:
-        if difference and difference.is_background(sighting.box):
+        if difference and difference.is_background(sighting.box) and not is_at(target.path.predicted.centre, sighting.box):
             continue
         if not target.recognition.believes(picture.image, sighting, places):
             break
@@ -78,6 +84,9 @@ def _sighted(picture: Picture, target: Target, evidence: Evidence) -> list[Findi
             fix = fix if fix and is_at(fix.match.pose.centre, sighting.box) else None
         if fix or not target.is_pattern:
             believed.append(_blended(picture, target, sighting, fix))
+    best, second, *_ = evidence.sightings
+    if believed and believed[0].doubt is not Doubt.NONE and second.score > _RIVAL * best.score:
+        believed[0] = believed[0]._replace(is_ambiguous=True)
     return believed
 
 
@@ -91,7 +100,10 @@ def _blended(picture: Picture, target: Target, sighting: Sighting, fix: Fix | No
         if is_proof:
             loosening = (settings.firm_above - fix.match.correlation) / settings.hand_over
             pull = 0 if fix.is_covered or target.is_pattern else min(max(loosening, 0), 1)
-        pose = fix.match.pose.towards(pose.turned_to(fix.match.pose.angle, target.registration.outline), pull)
+        aligned = fix.match.pose
+        if not target.registration.knows_bounds(aligned):
+            aligned = aligned._replace(box=box_at(aligned.centre, pose.box.w, pose.box.h))
+        pose = aligned.towards(pose.turned_to(aligned.angle, target.registration.outline), pull)
         fix = fix._replace(is_firm=False)
     doubt = Doubt.NONE if is_proof or target.recognition.is_sure(picture.image, sighting) else Doubt.PLACE
     return Finding(pose, sighting.score, sighting.merit, doubt, sighting, fix, is_proof)
@@ -126,10 +138,11 @@ def _flying(picture: Picture, target: Target, evidence: Evidence, seen: list[Fin
         if recognition.believes(picture.image, sighting, (pose.box if is_strong else target.box,)):
             found = _blended(picture, target, sighting, None)._replace(merit=_CERTAIN, sighting=None)
             return [found._replace(pose=pose, doubt=Doubt.NONE) if is_strong else found, *seen]
-    if not is_plain or (seen and (seen[0].doubt is Doubt.NONE or not path.is_fast)):
+    if not is_plain or blob.may_be_ghost or (seen and (seen[0].doubt is Doubt.NONE or not path.is_fast)):
         return []
     on_path = path.is_fast and abs(blob.centre - path.predicted.centre) < 0.6 * target.box.side + 0.15 * abs(path.velocity)
-    if on_path or (is_strong and blob.rival < _CLEAR and target.doubted_for <= (_LONGEST_DOUBT if path.is_fast else 1)):
+    has_flown = target.doubted_for <= _LONGEST_DOUBT if path.is_fast else target.doubted_for <= 1 and not is_at(blob.centre, target.box, 0.7)
+    if on_path or (is_strong and blob.rival < _CLEAR and has_flown):
         is_confirmed = on_path or (path.is_fast and not path.missed and blob.rival < _CLEAR / 2)
         doubt = Doubt.IDENTITY if not is_confirmed else Doubt.NONE if is_strong else Doubt.PLACE
         return [Finding(pose, min(blob.strength, 1), _CERTAIN, doubt), *seen]
