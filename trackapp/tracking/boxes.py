@@ -130,13 +130,17 @@ class BoxTracker:
             path = target.path
             if evidence.conclusion or target.is_pattern or path.missed > self._settings.longest_flight:
                 continue
-            best = evidence.sightings[0]
-            if path.steps and not path.is_fast and target.recognition.is_sure(picture.image, best) and best.box.overlap(target.box) > 0.3:
+            best, recognition = evidence.sightings[0], target.recognition
+            may_have_bounced = target.is_ball_like and recognition.has_dipped(best)
+            is_plain = recognition.is_sure(picture.image, best) and best.box.overlap(target.box) > 0.3
+            if path.steps and not path.is_fast and is_plain and not may_have_bounced:
                 continue
             evidence.difference = Difference(target.surroundings, picture, evidence.camera)
-            scatter = (1 + 0.3 * abs(path.velocity) / target.box.side + path.missed if path.steps else 5) * target.box.side
-            evidence.blob = blob = evidence.difference.blob(path.predicted.centre, scatter)
-            if blob.strength > WEAK_BLOB and blob.rival < 0.9 and not is_at(blob.centre, best.box, 0.8):
+            blob, second = evidence.difference.blobs(path.predicted.centre, path.scatter)
+            if may_have_bounced and is_at(blob.centre, best.box, 0.6) and second.rival < 2:
+                blob = second
+            evidence.blob = blob
+            if blob.strength > WEAK_BLOB and (blob.rival < 0.9 or may_have_bounced) and not is_at(blob.centre, best.box, 0.6):
                 looks[target] = target.look_at(target.pose.at(blob.centre).box, nearness=1)
         for target, sightings in zip(looks, self._networks.probe(picture.image, list(looks.values())), strict=True):
             frame[target].at_blob = sightings[0]

@@ -1,6 +1,5 @@
 """Finds a small, fast target by what changed around it: the cells that have turned towards its colour."""
 
-import math
 from typing import NamedTuple
 
 import cv2
@@ -70,8 +69,8 @@ class Difference:
         whole = changed.size * self._now.step**2 > 0.4 * box.w * box.h
         return whole and not box.overlap(self._left.grown(1.2)) and changed.mean() < 0.22
 
-    def blob(self, predicted: complex, scatter: float) -> Blob:
-        """The best place by strength and by nearness to the prediction, which may be off by about `scatter` pixels."""
+    def blobs(self, predicted: complex, scatter: float) -> tuple[Blob, Blob]:
+        """The two best, by strength and by nearness to the prediction, which may be off by about `scatter` pixels."""
         now, (height, width) = self._now, self._cover.shape
         across, down = (max(side / now.step, 1) for side in self._box[2:])
         inner, seen = (cv2.GaussianBlur(m, (0, 0), 0.26 * across, sigmaY=0.26 * down) for m in (self._cover, self._visible))
@@ -83,12 +82,17 @@ class Difference:
         has_left = abs(predicted - centre_of(self._left)) > 1.5 * self._box.side
         if has_left:
             merit[now.where(self._left.grown(2))] *= 0.4
-        _, best, _, (x, y) = cv2.minMaxLoc(merit)
-        merit[max(y - math.ceil(down), 0) : y + math.ceil(down) + 1, max(x - math.ceil(across), 0) : x + math.ceil(across) + 1] = 0
-        centre = now.to_frame(complex(x, y))
-        for _ in range(3):
-            centre = self._centroid(centre)
-        return Blob(centre, float(strength[y, x]), float(merit.max()) / max(best, 1e-6), float(np.mean(self._changed > 0.6)), has_left and abs(centre - centre_of(self._left)) < self._box.side)
+        peaks, clutter = [], float(np.mean(self._changed > 0.6))
+        for _ in range(2):
+            _, best, _, (x, y) = cv2.minMaxLoc(merit)
+            centre = now.to_frame(complex(x, y))
+            merit[now.where(box_at(centre, 1.8 * self._box.w, 1.8 * self._box.h))] = 0
+            peaks.append((self._centroid(self._centroid(centre)), float(strength[y, x]), max(best, 1e-6)))
+        first, second = (
+            Blob(centre, strong, other / own, clutter, has_left and abs(centre - centre_of(self._left)) < self._box.side)
+            for (centre, strong, own), (_, _, other) in zip(peaks, peaks[::-1], strict=True)
+        )
+        return first, second
 
     def _centroid(self, centre: complex) -> complex:
         rows, columns = self._now.where(box_at(centre, 1.6 * self._box.w, 1.6 * self._box.h))

@@ -46,6 +46,11 @@ class Path:
         return self._pose._replace(angle=self._pose.angle + self._spin).at(self.place + self._step)
 
     @property
+    def scatter(self) -> float:
+        """About how far off the prediction may be."""
+        return 0.3 * abs(self.velocity) + (1 + self.missed if self.steps else 5) * self._pose.box.side
+
+    @property
     def expected(self) -> Pose:
         """As far towards the prediction as its predictions have lately come true."""
         doubt = (self._settings.inertia * self._pose.box.side) ** 2

@@ -52,10 +52,13 @@ class Recognition:
         steady = sighting.score >= self._latest * (settings.leap_above if leaps else settings.stay_above)
         return steady and (sighting.score + self._latest) / 2 >= settings.lost_below
 
+    def has_dipped(self, sighting: Sighting) -> bool:
+        return sighting.score < _PLAINLY_SURE * max(self._usual, _LEAST_USUAL)
+
     def is_sure(self, image: Image, sighting: Sighting) -> bool:
         """A score that is a little low passes only with the target's colours."""
         share = sighting.score / max(self._usual, _LEAST_USUAL)
-        return share >= _PLAINLY_SURE or (share >= self._settings.tracked_above and self.likeness(image, sighting) >= self._settings.coloured_above)
+        return not self.has_dipped(sighting) or (share >= self._settings.tracked_above and self.likeness(image, sighting) >= self._settings.coloured_above)
 
     def miss(self) -> None:
         self.lost_for += 1

@@ -64,7 +64,7 @@ class Registration:
         settings, first, is_fresh = self._settings, None, self._unanchored_for < _RETRY
         if is_fresh or self._unanchored_for % (2 * _RETRY) < 1 + (self._failed_for >= _RETRY) * 3:
             first = self._align_first(picture, guess)
-            is_firm = first.correlation >= settings.firm_above
+            is_firm = first.fit >= settings.firm_above
             is_covered = not is_firm and self._is_covered(first, guess)
             if is_covered or first.correlation >= settings.anchored_above:
                 return Fix(first, True, is_firm, is_covered)

@@ -28,6 +28,11 @@ class Match(NamedTuple):
     agreement: float  # the share of the view that fits, which stays high while something covers the rest
     binned: Binned  # the pixels that it was found in
 
+    @property
+    def fit(self) -> float:
+        """The correlation, less if it comes from broad shapes alone, which tell size and turn only roughly."""
+        return 1 - (1 - self.correlation) * (1 + 6 * max(0.5 - self.agreement, 0))
+
 
 def _spacing(box: Box) -> float:
     return max(box.side / _ACROSS, _FINEST)

@@ -15,6 +15,7 @@ _CERTAIN = 1.0  # a merit that no sighting has
 _SAME_PLACE = 0.35  # of a box's width and height
 _STRONG_BLOB, WEAK_BLOB = 0.6, 0.3
 _RIVAL = 0.6  # of the best sighting's score
+_BOUNCE = 1.1  # how much better a blob must score than a sighting that lies nearer the path
 _LONGEST_DOUBT = 6  # frames
 _CLEAR, _BUSY = 0.7, 0.25  # a blob's rival, and the share of its surroundings that changed
 
@@ -98,7 +99,7 @@ def _blended(picture: Picture, target: Target, sighting: Sighting, fix: Fix | No
         misfit = (1 - fix.match.correlation) / (1 - settings.rigid_above)
         pull = min(settings.least_pull + misfit, 1)
         if is_proof:
-            loosening = (settings.firm_above - fix.match.correlation) / settings.hand_over
+            loosening = (settings.firm_above - fix.match.fit) / settings.hand_over
             pull = 0 if fix.is_covered or target.is_pattern else min(max(loosening, 0), 1)
         aligned = fix.match.pose
         if not target.registration.knows_bounds(aligned):
@@ -130,11 +131,12 @@ def _flying(picture: Picture, target: Target, evidence: Evidence, seen: list[Fin
         return []
     pose, is_plain = target.pose.at(blob.centre), target.is_ball_like and blob.clutter < _BUSY
     is_strong = is_plain and blob.strength >= min(_STRONG_BLOB, WEAK_BLOB + 0.1 + blob.rival)
-    if seen and is_at(blob.centre, seen[0].pose.box, 0.8):
+    if seen and is_at(blob.centre, seen[0].pose.box, 0.6):
         is_blurred = is_strong and path.is_fast and seen[0].doubt is not Doubt.NONE
         return [seen[0]._replace(pose=pose, doubt=Doubt.NONE, fix=None), *seen[1:]] if is_blurred else []
     is_nearer = not seen or abs(blob.centre - path.predicted.centre) < abs(seen[0].pose.centre - path.predicted.centre)
-    if sighting and is_at(blob.centre, sighting.box) and is_nearer and not (seen and seen[0].score > sighting.score):
+    needed = seen[0].score * (1 if is_nearer else _BOUNCE if is_strong else math.inf) if seen else 0
+    if sighting and is_at(blob.centre, sighting.box) and sighting.score >= needed:
         if recognition.believes(picture.image, sighting, (pose.box if is_strong else target.box,)):
             found = _blended(picture, target, sighting, None)._replace(merit=_CERTAIN, sighting=None)
             return [found._replace(pose=pose, doubt=Doubt.NONE) if is_strong else found, *seen]
