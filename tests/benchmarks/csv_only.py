@@ -13,7 +13,7 @@ from .clips import KINDS, clip, saved_as
 from .running import option
 from .timing import duration, in_turn
 
-HEADER = "Clip", "Measured", "Beside", "Ratio, with start-up", "Ratio, without; at most 1.3"
+HEADER = "Clip", "Measured", "Beside", "Ratio, with start-up", "Ratio, without"
 # The same work as `track --csv`, with no decoding.
 TRACKING = """
 import pathlib, sys, trackapp

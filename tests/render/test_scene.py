@@ -84,3 +84,11 @@ def test_a_live_history_forgets_old_frames_but_the_follow_crop_stays_where_the_t
     draft.forget(last := 5 * CHUNK - 1)
     assert sorted(draft.document.targets[1].results.chunks) == [1, 3, 4] and len(draft.masks.in_memory()) == CHUNK
     assert scene_at(draft, last, look_ahead=False).focus == pytest.approx(RIGHT.centre)
+
+
+def test_a_hiding_effect_shows_nothing_until_there_is_a_target():
+    draft = draft_of(Effect.FILL, [sure(LEFT)])
+    draft.edit(lambda document: document.with_target(1, style=TargetStyle(Effect.OUTLINE)))
+    assert picture(draft, 0).mean() > 120
+    draft.edit(lambda document: document.without_target(1))
+    assert not picture(draft, 0).any()

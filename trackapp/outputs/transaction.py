@@ -65,13 +65,12 @@ class Outputs:
                 check_not_locked(path)
 
     def begin(self, path: Path) -> Path:
-        """Where to write that output: an empty file or folder."""
+        """Where to write that output: an empty file or folder, or the name of a new file."""
         output = self._outputs[path]
         with explained(path):
             if output.is_device:
                 return path
             if self._keep_partial and not (output.is_folder or output.target.exists()):
-                output.target.touch(exist_ok=False)
                 output.written = output.target
                 return path
             output.written = stand_in_for(output.target, output.is_folder)

@@ -32,7 +32,8 @@ class LiveProjectSink(SavingSink):
         self._first: Frame | None = None
         self._keyed: set[int] = set()
         footage = Footage.at(written, source.size, path, False) if written else Footage(source.name, source.size)
-        super().__init__(Project.create(path, footage, np.zeros(0), Document(style=draft.document.style)))
+        targets = {id: replace(target, results=Results()) for id, target in draft.document.targets.items()}
+        super().__init__(Project.create(path, footage, np.zeros(0), Document(targets, draft.document.style)))
 
     def put(self, step: Step) -> None:
         super().put(step)

@@ -1,5 +1,6 @@
 """The frame loop."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
@@ -20,13 +21,13 @@ class Step:
 Estimator = Callable[[Sequence[Frame]], Iterable[Step]]  # given the frames that have come since its last call
 
 
-class Sink:
+class Sink(ABC):
     """Takes a run's steps in order. It then gets one call of `commit` or of `abort`."""
 
-    def put(self, step: Step) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def put(self, step: Step) -> None: ...
 
-    def commit(self) -> None:
+    def commit(self) -> None:  # noqa: B027
         """The run has ended well."""
 
     def abort(self) -> None:

@@ -12,7 +12,7 @@ from trackapp.engine.checks import as_box
 from trackapp.engine.engine import Engine
 from trackapp.errors import SourceError
 from trackapp.limits import check_target_count
-from trackapp.project.document import Document, Style
+from trackapp.project.document import Document, Style, new_target
 from trackapp.project.draft import Draft
 from trackapp.project.masks import Masks
 from trackapp.project.project import Project
@@ -137,10 +137,11 @@ class Tracking:
     def _track_live(
         self, source: LiveSource, first: Frame, marks: list[Mark], tracked: Callable[[Step], None]
     ) -> Tally:
-        draft = Draft(Document(style=self._request.style), np.zeros(0), Masks(source.size))
+        targets = {id: new_target(id) for id in range(1, len(marks) + 1)}
+        draft = Draft(Document(targets, self._request.style), np.zeros(0), Masks(source.size))
         follow, tally = Follow(draft, self._engine), Tally(draft)
-        for mark in marks:
-            follow.mark(None, [first], mark)
+        for id, mark in zip(targets, marks, strict=True):
+            follow.mark(id, [first], mark)
         sinks = HistorySink(draft), Recording(source, draft, self.to, self.outputs), tally, Watcher(tracked)
         for _ in run(self._feed, follow, sinks):
             pass

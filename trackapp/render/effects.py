@@ -25,5 +25,6 @@ def render(canvas: Canvas, scene: Scene) -> Canvas:
         {scene.style.effect, *effects.values()}, key=lambda each: (not each.hides, not each.is_local, each)
     ):
         figures = {id: figure for id, figure in scene.figures.items() if effects[id] is effect or not effect.is_local}
-        canvas = _function(effect)(canvas, replace(scene, figures=figures))
+        if figures or not scene.figures:
+            canvas = _function(effect)(canvas, replace(scene, figures=figures))
     return canvas

@@ -41,6 +41,9 @@ class Scene:
 
     @property
     def is_hidden_whole(self) -> bool:
+        """Also with no target yet, so that a recording does not show a face in the time that it takes to mark it."""
+        if not self.figures:
+            return self.style.effect.hides
         return any(self.effect_of(figure).hides and not figure.is_placed for figure in self.figures.values())
 
     @property
