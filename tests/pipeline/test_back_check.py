@@ -100,6 +100,14 @@ def test_the_same_stranger_is_not_accepted_after_another_loss(track):
     assert track(found, lambda index: lost()) == list(range(10, 30))
 
 
+def test_after_following_a_stranger_the_tracker_must_lead_back_to_the_target(track, monkeypatch):
+    def found(index):
+        return lost() if index < 20 or index == 26 else sure(STRANGER if index < 26 else STRANGER.shifted(-60, 0))
+
+    monkeypatch.setattr(back_check, "_CHECK_AGAIN", 5)
+    assert track(found, lambda index: lost()) == list(range(10, 30))
+
+
 def test_tracking_back_stops_at_a_cut(track):
     def found(index):
         return replace(returning(index), after_cut=index in (10, 15))

@@ -38,7 +38,8 @@ def _is_sought(results: Results, index: int) -> bool:
 class _Gap:
     start: int
     stranger: int | None = None  # the latest frame in which the tracker was seen to be on one
-    refusals: int = 0  # checks in a row that have found it there, with no loss since
+    is_on_stranger: bool = False  # whether it has followed on from there with no loss
+    refusals: int = 0
 
 
 class BackCheck:
@@ -69,14 +70,14 @@ class BackCheck:
                 continue  # it has only gained a mask
             gap, results = self._gaps.get(id) or _Gap(index), targets[id].results
             if not _is_placed(estimate):
-                stranger = self._last if gap.refusals else gap.stranger
-                gaps[id] = _Gap(index) if step.cuts else _Gap(gap.start, stranger)
+                stranger = self._last if gap.is_on_stranger else gap.stranger
+                gaps[id] = _Gap(index) if step.cuts else _Gap(gap.start, stranger, False, gap.refusals)
             elif _is_sought(results, self._last):
-                is_due = not gap.refusals or abs(index - (gap.stranger or 0)) >= _CHECK_AGAIN
+                is_due = not gap.is_on_stranger or abs(index - (gap.stranger or 0)) >= _CHECK_AGAIN
                 recovered = self._check(id, results, step, gap) if is_due else None
                 if recovered is None:
                     gaps[id], recovered = (
-                        _Gap(gap.start, index, gap.refusals + 1) if is_due else gap,
+                        _Gap(gap.start, index, True, gap.refusals + 1) if is_due else gap,
                         {index: _in_doubt(estimate)},
                     )
                 for at, result in recovered.items():
@@ -112,8 +113,10 @@ class BackCheck:
                     return None
                 else:
                     disputed[index] = _in_doubt(stored)
-        # One refusal may be of a slip that the tracker has mended itself. After two, only joining the target will do.
-        if disputed or gap.refusals > 1:
+        # One refusal may be of a slip that the tracker has mended itself. After two it has learned the stranger, so
+        # for as long as a check reaches, only a track that joins the target's will do.
+        is_misled = gap.refusals > 1 and abs(step.frame.index - (gap.stranger or 0)) < self._longest
+        if disputed or is_misled:
             return None
         return dict(islice(recovered.items(), surely_seen))  # a track that fades out has by then left its object
 
