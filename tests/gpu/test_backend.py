@@ -6,7 +6,8 @@ from tests.support.scenes import Actor, Play
 from trackapp.engine import devices
 from trackapp.values import Box
 
-PLAY = Play([Actor(lambda i: Box(900 + i, 500, 60, 60))], (1920, 1080))
+# It changes shape, or the networks would rest.
+PLAY = Play([Actor(lambda i: Box.around(930 + i, 530, 60 + 8 * (i % 2), 60 - 8 * (i % 2)))], (1920, 1080))
 
 
 @pytest.fixture

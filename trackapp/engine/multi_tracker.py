@@ -20,7 +20,7 @@ from .devices import open_backend
 
 
 class MultiTracker:
-    """Targets share each frame's network runs. A target's box does not depend on the others. Use it from one thread."""
+    """Targets share each frame's network runs, and no two take the same object. Use it from one thread."""
 
     def __init__(
         self,
@@ -81,7 +81,7 @@ class MultiTracker:
             self._boxes.update(image, [target for id, target in targets.items() if id not in known])
             estimates = {id: known.get(id) or target.estimate for id, target in targets.items()}
             if self.mask:
-                outlined = self._outliner.update(image, estimates)
+                outlined = self._outliner.update(image, estimates, {id: target.looseness for id, target in targets.items()})
                 estimates = outlined | {id: replace(known[id], mask=outlined[id].mask) for id in known}
             else:
                 self._outliner.stop(*targets)

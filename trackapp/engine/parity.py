@@ -11,8 +11,9 @@ from trackapp.errors import DeviceError
 from trackapp.masks.crf import CrfSettings, mean_field, potts
 from trackapp.masks.networks import MaskNetworks, region_around
 from trackapp.masks.settings import MaskSettings
-from trackapp.tracking.boxes import BoxTracker
 from trackapp.tracking.crop import Cropper
+from trackapp.tracking.localiser import Look, TrainingSample, crop_aspect
+from trackapp.tracking.networks import Networks
 from trackapp.tracking.settings import Settings
 from trackapp.values import Box
 from trackapp.video.pixels.hdr import HLG, tone_for
@@ -46,11 +47,13 @@ def _crop(backend: Backend, image: Image) -> np.ndarray:
 
 
 def _boxes(backend: Backend) -> np.ndarray:
-    tracker = BoxTracker(backend, Settings())
-    target = tracker.add(picture(), BOX)
+    """The networks and the filter alone, since a rigid target would otherwise be followed without them."""
+    networks = Networks(backend, Settings())
+    networks.initialise(picture(), 0, BOX)
     for shift in range(3, 15, 3):
-        tracker.update(picture(shift), [target])
-    return np.array([*target.box, 25 * target.score])
+        ((sighting, *_),) = networks.follow(picture(shift), [Look(0, BOX, crop_aspect(BOX), 0.3)])
+        networks.learn({0: TrainingSample(sighting.box, 1)})
+    return np.array([*sighting.box, 25 * sighting.score])
 
 
 def _mask(backend: Backend) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Gives every tracked box its mask."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 
@@ -40,8 +41,8 @@ class Outliner:
         if id in self._followers:
             self._followers[id].resume(estimate.box, estimate.mask)
 
-    def update(self, image: Image, estimates: Estimates) -> Estimates:
-        """The estimates, with masks and with boxes that the masks have corrected."""
+    def update(self, image: Image, estimates: Estimates, looseness: Mapping[int, float]) -> Estimates:
+        """The estimates, with masks, and with boxes that the masks have corrected in proportion to their looseness."""
         claims = {}
         for id, estimate in estimates.items():
             if estimate.state not in (State.TRACKED, State.UNCERTAIN):
@@ -52,6 +53,6 @@ class Outliner:
             claims[id] = Claim(self._followers[id].step(image, estimate.box), estimate.box, estimate.score)
         outlined = dict(estimates)
         for id, mask in zip(claims, self._refine(image, list(claims.values())), strict=True):
-            box = corrected(claims[id].box, mask, self._settings.box_correction)
+            box = corrected(claims[id].box, mask, self._settings.box_correction * looseness[id])
             outlined[id] = replace(estimates[id], box=box, mask=mask)
         return outlined

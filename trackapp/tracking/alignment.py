@@ -15,7 +15,7 @@ LEVEL, _BIAS, _XX, _XY, _YY, ACROSS, DOWN, ZOOM, TURN = range(9)
 _TERMS = 9
 _MOST_STEPS, _SETTLED = 12, 0.004  # in samples
 _NEAR = 0.5  # samples to each side, over which slopes are taken
-_NOISE = 1.5  # levels
+NOISE = 1.5  # levels
 
 
 @on_host
@@ -114,7 +114,7 @@ def _weigh(errors: Array, inside: Array, terms: Array, slack: float, weights: Ar
         for k in range(len(errors)):
             total += inside[k] * min(abs(errors[k]), scale)
         scale = np.float32(1.4) * total / count
-    noise, give = np.float32((1.5 * scale) ** 2 + _NOISE**2), np.float32(slack**2)
+    noise, give = np.float32((1.5 * scale) ** 2 + NOISE**2), np.float32(slack**2)
     for k in range(len(errors)):
         allowed = noise + give * (terms[ACROSS, k] * terms[ACROSS, k] + terms[DOWN, k] * terms[DOWN, k])
         share = allowed / (allowed + errors[k] * errors[k])
@@ -127,9 +127,9 @@ def _judge(levels: Array, inside: Array, errors: Array, terms: Array, gain: floa
     ones, count = terms[_BIAS], _weighted_sum(inside, inside, inside) + 1e-6
     spread = _weighted_sum(levels, levels, inside) / count - (_weighted_sum(levels, ones, inside) / count) ** 2
     error = _weighted_sum(errors, errors, inside) / count - (_weighted_sum(errors, ones, inside) / count) ** 2
-    correlation = max(1 - max(error - _NOISE**2, 0.0) / (max(spread, 0.0) + 1e-3), 0.0) ** 0.5
+    correlation = max(1 - max(error - NOISE**2, 0.0) / (max(spread, 0.0) + 1e-3), 0.0) ** 0.5
     contrast = gain * (_weighted_sum(terms[LEVEL], terms[LEVEL], ones) / len(ones)) ** 0.5
-    allowed, give = np.float32((0.06 * contrast) ** 2 + (2 * _NOISE) ** 2), np.float32((0.15 * gain) ** 2)
+    allowed, give = np.float32((0.06 * contrast) ** 2 + (2 * NOISE) ** 2), np.float32((0.15 * gain) ** 2)
     area, edges, all_edges = np.float32(0), np.float32(0), np.float32(1e-6)
     for k in range(len(levels)):
         edge = terms[ACROSS, k] * terms[ACROSS, k] + terms[DOWN, k] * terms[DOWN, k]

@@ -114,14 +114,13 @@ class BoxTracker:
         """The networks rest while the pixels are conclusive, but look now and then, to keep learning."""
         looks = {}
         for target, evidence in frame.items():
-            target.rested_for += 1
             evidence.conclusion = conclusion(target, evidence)
             if not evidence.conclusion:
                 looks[target] = target.look_at(target.path.expected.box, self._settings.nearness)
             elif target.rested_for > self._settings.longest_rest:
                 looks[target] = target.look_at(evidence.conclusion.pose.box, self._settings.nearness)
         for target, sightings in zip(looks, self._networks.follow(picture.image, list(looks.values())), strict=True):
-            frame[target].sightings, target.rested_for = sightings, 0
+            frame[target].sightings = sightings
 
     def _detect_motion(self, picture: Picture, frame: _Frame) -> None:
         """For a target that is fast, has only begun, or is not clearly where it was expected."""
@@ -149,6 +148,7 @@ class BoxTracker:
         crossing = {t: is_crossing(t, (f.pose if f else t.path.predicted).box, self._targets) for t, f in chosen.items()}
         samples, returned = {}, []
         for target, finding in chosen.items():
+            target.rested_for = 1 if frame[target].sightings else target.rested_for + 1
             if finding:
                 if target.entangled and is_off_path(target, finding.pose.box):
                     returned.append((target, set(target.entangled)))

@@ -85,5 +85,5 @@ def share_floor(picture: Picture, expected: Mapping[_Key, tuple[Silhouette, comp
     for key, (clump, _, has_stranger) in crowded.items():
         mine, theirs = _shares(clump.points, bodies[key], rivals[key])
         mingled = min(2 * float(mine @ theirs) / (float(mine.sum()) + 1e-6), 1)
-        outlines[key] = Outline(expected[key][0].among(clump, mine, bodies[key], mingled), False, mingled > _MINGLED, clump.is_crisp and not has_stranger)
+        outlines[key] = Outline(expected[key][0].among(clump, mine, bodies[key], mingled), False, mingled > _MINGLED or (has_stranger and clump.is_crisp), clump.is_crisp and not has_stranger)
     return outlines

@@ -125,4 +125,4 @@ class Registration:
         return self.first.align(picture, match.pose, self.outline)
 
     def _is_covered(self, match: Match, guess: Pose) -> bool:
-        return match.agreement >= self._settings.covered_above and match.pose.box.overlap(guess.box) > 0.75 and self._unanchored_for < _RETRY
+        return match.agreement >= self._settings.covered_above and match.pose.box.overlap(guess.box) > 0.75 and self.is_rigid

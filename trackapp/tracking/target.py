@@ -20,6 +20,7 @@ SMALLEST_SIDE = 3.0
 _LARGEST_BIAS = 0.2
 _OBJECT = 0.62  # how well the networks must find the user's box in its own frame, to know it for an object
 _BALL_SPREAD, _BALL_ASPECT = 85.0**2, 1.7
+_HAND_OVER = 0.25  # of looseness, a frame
 _FLOOR_EVERY = 16  # frames between looks for a plain floor
 
 
@@ -31,7 +32,8 @@ class Target:
         self.entangled: set[Target] = set()  # those that were in doubt while it was hidden near them
         self.is_confused = False  # whether it may have changed places with a look-alike, which nothing can undo
         self.is_led_by_outline = False
-        self.rested_for = 0  # frames since the networks looked
+        self.looseness = 0.0  # from 0 while its pixels give its box exactly, to 1 while the networks guess it
+        self.rested_for = 1  # frames since the networks last looked
         self.doubted_for = 0  # frames since it was last sure
         self.thumbnail = Thumbnail(picture)  # of the last frame that it was given
         self.path = Path(self.pose, settings)
@@ -124,6 +126,8 @@ class Target:
             recognition.note(picture.image, sighting)
         self.pose, self.score, self.is_led_by_outline = self._bounded(finding.pose), finding.score, finding.is_outline
         self.doubt = Doubt.IDENTITY if on_probation else finding.doubt
+        is_exact = bool(finding.fix and finding.fix.is_firm) or self.is_pattern
+        self.looseness = min(max(self.looseness + (-_HAND_OVER if is_exact else _HAND_OVER), 0), 1)
         self.path.advance(self.pose, is_steady=not is_crossing)
         self._remember(picture, finding)
         if self.doubt is Doubt.IDENTITY or not (sighting or finding.is_proof):

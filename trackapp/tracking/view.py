@@ -10,7 +10,7 @@ import numpy as np
 
 from trackapp.values import Box
 
-from .alignment import LEVEL, align, describe, sample, shows_turn
+from .alignment import LEVEL, NOISE, align, describe, sample, shows_turn
 from .binning import Binned, Picture
 from .pose import RECTANGLE, Pose, box_at, extent
 
@@ -74,16 +74,18 @@ class View:
         self._light: np.ndarray | None = None  # as in the last good match
 
     @cached_property
-    def _model(self) -> tuple[np.ndarray, np.ndarray, bool, float]:
-        """Its samples' points and terms, whether they can show a turn, and their mean level."""
+    def _model(self) -> tuple[np.ndarray, np.ndarray, bool, float, bool]:
+        """Its samples' points and terms; whether they can show a turn; their mean level; and whether they are blank."""
         binned, spacing = self.binned, self._spacing
         rows, columns = (max(round(side / spacing), _FEWEST) for side in (self.box.h, self.box.w))
         grey, centre = _grey(binned, self.colour, spacing), binned.to_cells(self.pose.centre)
         points, terms, mean = describe(grey, centre, spacing / binned.step, rows, columns)
-        return points, terms, shows_turn(points, terms) > _ROUND, mean
+        return points, terms, shows_turn(points, terms) > _ROUND, mean, bool(terms[LEVEL].std() < NOISE)
 
     def align(self, picture: Picture, guess: Pose, outline: np.ndarray) -> Match:
-        points, terms, turns, mean = self._model
+        points, terms, turns, mean, is_blank = self._model
+        if is_blank:  # so nothing can move it
+            guess = self.pose
         similarity = guess.similarity_from(self.pose)
         zoom, turn = abs(similarity), guess.angle - self.pose.angle
         w, h = extent(RECTANGLE, (self.box.w * zoom, self.box.h * zoom), turn) if turn else self.box.grown(zoom)[2:]
@@ -93,6 +95,8 @@ class View:
         centre, axis, *fit = align(grey, points, terms, binned.to_cells(guess.centre), start, light, turns)
         if not 1 / _LARGEST_ZOOM < abs(axis / start) < _LARGEST_ZOOM:
             return Match(guess, 0, 0, binned)
+        if is_blank:
+            return Match(guess, float(abs(light[1] - mean) < 8 * NOISE and grey.std() < 2 * NOISE), 1, binned)
         if fit[0] > 0.9:
             self._light = light
         angle = guess.angle + math.degrees(cmath.phase(axis / start)) if turns else guess.angle

@@ -43,9 +43,13 @@ def findings(picture: Picture, target: Target, evidence: Evidence) -> list[Findi
     if settled := evidence.conclusion:
         return [_checked(picture, target, settled, evidence.sightings[0]) if evidence.sightings else settled]
     seen = _sighted(picture, target, evidence)
+    flying = _flying(picture, target, evidence, seen)
     if seen and seen[0].is_proof:
-        return seen
-    return _registered(target, evidence, seen) or _outlined(target, evidence, seen) or _flying(picture, target, evidence, seen) or seen
+        return flying if flying and flying[0].doubt is Doubt.NONE and evidence.at_blob else seen
+    found = _registered(target, evidence, seen) or _outlined(target, evidence, seen) or flying or seen
+    if evidence.outline and evidence.outline.is_contested:
+        return [finding if finding.is_proof else finding._replace(doubt=Doubt.IDENTITY) for finding in found]
+    return found
 
 
 def _checked(picture: Picture, target: Target, finding: Finding, sighting: Sighting) -> Finding:
@@ -54,7 +58,7 @@ def _checked(picture: Picture, target: Target, finding: Finding, sighting: Sight
         return finding
     fix, pose = finding.fix, finding.pose
     if fix and not fix.from_first and target.recognition.is_sure(picture.image, sighting) and target.has_changed(fix):
-        return finding._replace(pose=target.drawn_to(pose, sighting, target.settings.least_pull, 3), sighting=sighting, fix=fix._replace(is_firm=False))
+        return finding._replace(pose=target.drawn_to(pose, sighting, target.settings.least_pull, target.rested_for), sighting=sighting, fix=fix._replace(is_firm=False))
     return finding._replace(sighting=sighting)
 
 
@@ -104,7 +108,10 @@ def _blended(picture: Picture, target: Target, sighting: Sighting, fix: Fix | No
         aligned = fix.match.pose
         if not target.registration.knows_bounds(aligned):
             aligned = aligned._replace(box=box_at(aligned.centre, pose.box.w, pose.box.h))
-        pose = aligned.towards(pose.turned_to(aligned.angle, target.registration.outline), pull)
+        if is_proof:
+            pose = aligned.towards(pose.turned_to(aligned.angle, target.registration.outline), pull)
+        else:
+            pose = target.drawn_to(aligned, sighting, pull, target.rested_for)
         fix = fix._replace(is_firm=False)
     doubt = Doubt.NONE if is_proof or target.recognition.is_sure(picture.image, sighting) else Doubt.PLACE
     return Finding(pose, sighting.score, sighting.merit, doubt, sighting, fix, is_proof)
@@ -140,7 +147,7 @@ def _flying(picture: Picture, target: Target, evidence: Evidence, seen: list[Fin
         if recognition.believes(picture.image, sighting, (pose.box if is_strong else target.box,)):
             found = _blended(picture, target, sighting, None)._replace(merit=_CERTAIN, sighting=None)
             return [found._replace(pose=pose, doubt=Doubt.NONE) if is_strong else found, *seen]
-    if not is_plain or blob.may_be_ghost or (seen and (seen[0].doubt is Doubt.NONE or not path.is_fast)):
+    if not is_plain or blob.may_be_ghost or (seen and (seen[0].doubt is Doubt.NONE or (path.steps and not path.is_fast))):
         return []
     on_path = path.is_fast and abs(blob.centre - path.predicted.centre) < 0.6 * target.box.side + 0.15 * abs(path.velocity)
     has_flown = target.doubted_for <= _LONGEST_DOUBT if path.is_fast else target.doubted_for <= 1 and not is_at(blob.centre, target.box, 0.7)
