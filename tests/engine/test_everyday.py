@@ -106,6 +106,21 @@ def test_a_patch_stays_put_while_a_post_passes_over_it():
     assert min(estimate.box.overlap(box) for estimate in track) > 0.95
 
 
+@pytest.mark.parametrize("slack", [1.1, 1.6])
+@pytest.mark.parametrize("speed", [0.5, 3, 500])
+def test_a_box_does_not_stay_on_the_background_when_a_still_target_leaves(speed, slack):
+    def place(index):
+        moved = max(index - 8, 0)
+        return Box.around(150 + speed * moved, 130, 40 + 3 * np.sin(moved), 40 - 3 * np.sin(moved))
+
+    frames = [np.uint8(np.clip(ground(2), 0, 255)) for _ in range(70)]
+    for index, frame in enumerate(frames):
+        Actor(place).draw(frame, index)
+    (track,) = follow([grainy(frame, index) for index, frame in enumerate(frames)], place(0).grown(slack))
+    errors = misses(track, [complex(*place(index).centre) for index in range(70)])
+    assert all(error < 20 or estimate.state is not State.TRACKED for error, estimate in zip(errors, track, strict=True))
+
+
 def test_the_box_does_not_jump_as_a_rigid_target_begins_to_change():
     first, last, centres = card(1, 56, 56), card(5, 56, 56), 100 + 130j + 2 * np.arange(70)
     shares = np.clip(np.arange(70) / 50 - 0.2, 0, 1)

@@ -7,7 +7,7 @@ from trackapp.engine import devices
 from trackapp.values import Box
 
 # It changes shape, or the networks would rest.
-PLAY = Play([Actor(lambda i: Box.around(930 + i, 530, 60 + 8 * (i % 2), 60 - 8 * (i % 2)))], (1920, 1080))
+PLAY = Play([Actor(lambda i: Box.around(930 + i, 530, 60 + 6 * i, 60 - 6 * i))], (1920, 1080))
 
 
 @pytest.fixture

@@ -122,20 +122,26 @@ def _weigh(errors: Array, inside: Array, terms: Array, slack: float, weights: Ar
 
 
 @on_host
-def _judge(levels: Array, inside: Array, errors: Array, terms: Array, gain: float) -> tuple[float, float]:
-    """The correlation over all samples, and the share of the view, half by area and half by edges, that agrees."""
+def _judge(levels: Array, inside: Array, errors: Array, points: Array, terms: Array, gain: float) -> tuple[float, float]:
+    """The correlation over all samples, and the share of the view that agrees.
+
+    That share is half by area and half by edges. The middle counts most, since the rim of a box is often background.
+    """
     ones, count = terms[_BIAS], _weighted_sum(inside, inside, inside) + 1e-6
     spread = _weighted_sum(levels, levels, inside) / count - (_weighted_sum(levels, ones, inside) / count) ** 2
     error = _weighted_sum(errors, errors, inside) / count - (_weighted_sum(errors, ones, inside) / count) ** 2
     correlation = max(1 - max(error - NOISE**2, 0.0) / (max(spread, 0.0) + 1e-3), 0.0) ** 0.5
     contrast = gain * (_weighted_sum(terms[LEVEL], terms[LEVEL], ones) / len(ones)) ** 0.5
     allowed, give = np.float32((0.06 * contrast) ** 2 + (2 * NOISE) ** 2), np.float32((0.15 * gain) ** 2)
-    area, edges, all_edges = np.float32(0), np.float32(0), np.float32(1e-6)
+    area, all_area, edges, all_edges = np.float32(0), np.float32(0), np.float32(0), np.float32(1e-6)
+    wide, high = np.float32(1 / (points[0].real - 0.5) ** 2), np.float32(1 / (points[0].imag - 0.5) ** 2)
     for k in range(len(levels)):
+        x, y = points[k].real, points[k].imag
+        central = max(np.float32(1) - wide * x * x - high * y * y, np.float32(0.05))
         edge = terms[ACROSS, k] * terms[ACROSS, k] + terms[DOWN, k] * terms[DOWN, k]
-        agrees = inside[k] * np.float32(errors[k] * errors[k] < allowed + give * edge)
-        area, edges, all_edges = area + agrees, edges + agrees * edge, all_edges + edge
-    return correlation * min(count / (0.6 * len(ones)), 1.0), (area / len(ones) + edges / all_edges) / 2
+        agrees = central * inside[k] * np.float32(errors[k] * errors[k] < allowed + give * edge)
+        area, all_area, edges, all_edges = area + agrees, all_area + central, edges + agrees * edge, all_edges + central * edge
+    return correlation * min(count / (0.6 * len(ones)), 1.0), (area / all_area + edges / all_edges) / 2
 
 
 @on_host
@@ -176,5 +182,5 @@ def align(
         slack = min(max(stride, 0.15), 1.0)
         levels, inside = sample(grey, centre, axis, points)
     _subtract_model(levels, terms, light, errors)
-    correlation, agreement = _judge(levels, inside, errors, terms, light[LEVEL])
+    correlation, agreement = _judge(levels, inside, errors, points, terms, light[LEVEL])
     return centre, axis, correlation, agreement

@@ -166,6 +166,10 @@ class BoxTracker:
         for other, _ in self._look_alikes(picture, target.box, [other for other in self._targets if other in entangled]):
             target.is_confused = other.is_confused = True
 
+    def _resembles(self, picture: Picture, target: Target, match: Match) -> bool:
+        """A speck's pixels match many specks, so the networks must not deny a match, where they know the target."""
+        return target.is_pattern or bool(self._look_alikes(picture, match.pose.box, [target], self._settings.resembles_above))
+
     def _may_be(self, target: Target, match: Match) -> bool:
         return self._is_free(target, match.pose.box) and not self._distractors.include_match(target, match)
 
@@ -178,7 +182,7 @@ class BoxTracker:
         for target in sought:
             search = self._searches[target] = self._searches.get(target) or Search(target)
             matches = search.scan(picture, partial(self._is_free, target))
-            if match := next(filter(partial(self._may_be, target), matches), None):
+            if match := next((m for m in matches if self._may_be(target, m) and self._resembles(picture, target, m)), None):
                 target.recognition.confirm()
                 self._restart(picture, target, Finding(match.pose, match.correlation, 1, Doubt.NONE, is_proof=True))
                 target.registration.wake()
@@ -200,11 +204,11 @@ class BoxTracker:
         claims = [(finder, found), *self._look_alikes(picture, found.box, [t for t in self._searches if t in finder.entangled and not t.state.has_box])]
         return min(claims, key=lambda claim: abs(claim[0].path.predicted.centre - centre_of(found.box)))
 
-    def _look_alikes(self, picture: Picture, box: Box, targets: list[Target]) -> list[tuple[Target, Sighting]]:
+    def _look_alikes(self, picture: Picture, box: Box, targets: list[Target], least: float | None = None) -> list[tuple[Target, Sighting]]:
         """Those that would take what lies in a box for themselves."""
         seen = self._networks.probe(picture.image, [target.look_at(box, nearness=1) for target in targets])
         near = [(t, s) for t, peaks in zip(targets, seen, strict=True) for s in peaks if s.box.overlap(box) > 0.5]
-        return [(t, s) for t, s in near if t.recognition.likeness(picture.image, s) >= self._settings.confused_above]
+        return [(t, s) for t, s in near if t.recognition.likeness(picture.image, s) >= (least or self._settings.adopt_above)]
 
     def _restart(self, picture: Picture, target: Target, finding: Finding) -> None:
         has_strayed = is_off_path(target, finding.pose.box)

@@ -27,11 +27,12 @@ class Thumbnail:
         self._step = math.ceil(math.sqrt(picture.width * picture.height / _CELLS))
         self._cells = picture.binned(Box(0, 0, picture.width, picture.height), self._step).cells
         self._shift = 0j  # in cells, since the frame before
+        self.travel = 0j  # in pixels, since the first frame
 
     def move_from(self, earlier: "Thumbnail") -> CameraMove:
         """At a cut the edges match at no shift, as they would after a flash or a jolt, and the broad layout changes,
         as it does not when a page scrolls."""
-        before, after = earlier._cells[1], self._cells[1]
+        before, after, self.travel = earlier._cells[1], self._cells[1], earlier.travel
         if np.array_equal(before, after):
             return CameraMove(0j, is_still=True)
         self._shift = find_shift(before, after, earlier._shift)
@@ -40,6 +41,7 @@ class Thumbnail:
             if not _edges_match(before, after, self._shift):
                 self._shift = 0j
                 return CameraMove(0j, _layout_differs(earlier._cells, self._cells))
+        self.travel += self._shift * self._step
         return CameraMove(self._shift * self._step)
 
 

@@ -1,24 +1,35 @@
 """Rules out look-alikes that were already in the picture while the target was somewhere else."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from trackapp.values import Box, State
 
 from .binning import Picture
 from .localiser import Sighting
 from .networks import Networks
+from .pose import centre_of
 from .target import Target
 from .view import Match
 
-_EVERY = 32  # frames between the pictures that are kept; each costs a copy
+_EVERY = 24  # frames between the pictures that are kept; each costs a copy
 _APART = 0.1  # an overlap
 _SAME = 0.7  # a share of the candidate's likeness; higher rules out fewer
+
+
+class _Kept(NamedTuple):
+    picture: Picture
+    boxes: list[Box]  # what was a target is no distractor: it is kept apart wherever it has gone since
+    travel: complex  # of the camera, by then
+
+    def is_apart(self, box: Box) -> bool:
+        return max(map(box.overlap, self.boxes)) < _APART
 
 
 class Distractors:
     def __init__(self, networks: Networks) -> None:
         self._networks = networks
-        self._kept: dict[Target, tuple[Picture, list[Box]]] = {}
+        self._kept: dict[Target, _Kept] = {}
         self._frames = 0
 
     def watch(self, picture: Picture, targets: Sequence[Target]) -> None:
@@ -26,26 +37,29 @@ class Distractors:
         due = self._frames % _EVERY == 0
         if sure := [t for t in targets if t.state is State.TRACKED and (due or t not in self._kept)]:
             copy = Picture(picture.image.copy())  # the caller may reuse its array
-            # What was a target is no distractor: it is kept apart wherever it has gone since.
-            boxes = [target.box for target in targets]
-            self._kept.update(dict.fromkeys(sure, (copy, boxes)))
+            self._kept |= dict.fromkeys(sure, _Kept(copy, [target.box for target in targets], sure[0].thumbnail.travel))
         self._frames += 1
 
     def forget(self, target: Target) -> None:
         self._kept.pop(target, None)
 
     def include_sighting(self, target: Target, picture: Picture, candidate: Sighting) -> bool:
-        if target not in self._kept:
+        if not (kept := self._kept.get(target)):
             return False
-        (kept, boxes), likeness = self._kept[target], target.recognition.likeness
-        ((earlier, *_),) = self._networks.probe(kept.image, [target.look_at(candidate.box, nearness=1)])
-        apart = max(map(earlier.box.overlap, boxes)) < _APART
-        return apart and likeness(kept.image, earlier) > _SAME * likeness(picture.image, candidate)
+        likeness, looks = target.recognition.likeness, [target.look_at(b, 1) for b in _places(target, kept, candidate.box)]
+        earlier = (best for best, *_ in self._networks.probe(kept.picture.image, looks) if kept.is_apart(best.box))
+        return any(likeness(kept.picture.image, one) > _SAME * likeness(picture.image, candidate) for one in earlier)
 
     def include_match(self, target: Target, candidate: Match) -> bool:
-        if target not in self._kept:
+        if not (kept := self._kept.get(target)):
             return False
-        kept, boxes = self._kept[target]
-        registration = target.registration
-        earlier = registration.trusted.align(kept, candidate.pose, registration.outline)
-        return max(map(earlier.pose.box.overlap, boxes)) < _APART and 1 - earlier.correlation < 0.03 + 2 * (1 - candidate.correlation)
+        view, outline, allowed = target.registration.trusted, target.registration.outline, 0.03 + 2 * (1 - candidate.correlation)
+        guesses = (candidate.pose.at(centre_of(box)) for box in _places(target, kept, candidate.pose.box))
+        earlier = (view.align(kept.picture, guess, outline) for guess in guesses)
+        return any(kept.is_apart(match.pose.box) and 1 - match.correlation < allowed for match in earlier)
+
+
+def _places(target: Target, kept: _Kept, box: Box) -> list[Box]:
+    """Where what is in a box was in a kept picture, if it has moved with the camera or with the background."""
+    back = kept.travel - target.thumbnail.travel
+    return [box, box.shifted(back.real, back.imag)] if abs(back) > 0.05 * box.side else [box]

@@ -35,4 +35,3 @@ class Finding(NamedTuple):
     fix: Fix | None = None
     is_proof: bool = False  # whether it shows the target's identity without the networks
     is_outline: bool = False
-    is_ambiguous: bool = False  # whether a place nearby scores nearly as well, so that learning could fix the wrong one

@@ -13,6 +13,7 @@ _LEAP = 0.3  # a box that overlaps the expected one less than this has leapt
 _LEAST_USUAL, _TYPICAL_SCORE, _MOST_USUAL = 0.54, 0.62, 0.7
 _LATEST_RATE, _HELD_RATE, _USUAL_RATE = 0.5, 0.3, 0.05
 _PLAINLY_SURE = 0.92  # of the usual score
+_OWN_COLOURS = 0.92  # the palette's support
 _WARY_FRAMES, _SUSPECT_FRAMES = 9, 6
 
 
@@ -50,6 +51,8 @@ class Recognition:
             support = min(self.palette.support(image, sighting.box), 1)
             return sighting.score * support >= settings.return_above * max(self._latest, _LEAST_USUAL)
         steady = sighting.score >= self._latest * (settings.leap_above if leaps else settings.stay_above)
+        if steady and sighting.score < settings.colourless_above * self._latest:
+            steady = self.likeness(image, sighting) >= settings.resembles_above or self.palette.support(image, sighting.box) > _OWN_COLOURS
         return steady and (sighting.score + self._latest) / 2 >= settings.lost_below
 
     def has_dipped(self, sighting: Sighting) -> bool:

@@ -25,7 +25,7 @@ class Settings:
     resting_above: float = 0.99  # with the recent view, to need no other evidence
     rigid_above: float = 0.92  # with the recent view, to steady the networks' box
     turning_above: float = 0.6  # the share of the recent view that must fit, to count its turn
-    covered_above: float = 0.5  # the share of the first view that must fit while something covers the rest
+    covered_above: float = 0.33  # the share of the first view that must fit while something covers the rest
     least_pull: float = 0.3  # higher lets the networks undo the recent view's drift sooner, with more jitter
     longest_rest: int = 6  # frames; higher is faster, and teaches the networks less while the pixels lead
 
@@ -38,13 +38,14 @@ class Settings:
     lost_below: float = 0.33  # a score; higher reports a loss sooner, and more false ones
     # The rest are shares of the target's own scores, since some targets never score high. Higher asks more of it.
     stay_above: float = 0.62  # of its latest scores: to stay found
+    colourless_above: float = 0.7  # to stay found whatever its colours
     leap_above: float = 0.76  # to stay found, if it has leapt
     return_above: float = 0.7  # to come back where it vanished
     tracked_above: float = 0.8  # of its usual score: to count as tracked, not uncertain
     coloured_above: float = 0.75  # with its colours: to count as tracked, if its score is a little low
     parked_above: float = 0.75  # with its colours: to be believed if it comes to rest while in doubt
     adopt_above: float = 0.76  # to come back elsewhere
-    confused_above: float = 0.76  # for it to be taken for another target's look-alike
+    resembles_above: float = 0.55  # to come back elsewhere, where its very pixels match
     wariness: float = 0.22  # added to that just after a loss, when a look-alike nearby is the likelier find
     probation: int = 60  # frames for which the search goes on after a weak find, and nothing is learned from it
     proven_above: float = 1.0  # of its usual score: to end that early

@@ -19,7 +19,8 @@ from .silhouette import Silhouette
 SMALLEST_SIDE = 3.0
 _LARGEST_BIAS = 0.2
 _OBJECT = 0.62  # how well the networks must find the user's box in its own frame, to know it for an object
-_BALL_SPREAD, _BALL_ASPECT = 85.0**2, 1.7
+_BALL_SPREAD, _BALL_ASPECT, _BALL_SIZE = 85.0**2, 1.7, 0.085  # the last is of the frame's diagonal
+_SETTLED = 0.88  # an overlap
 _HAND_OVER = 0.25  # of looseness, a frame
 _FLOOR_EVERY = 16  # frames between looks for a plain floor
 
@@ -32,6 +33,7 @@ class Target:
         self.entangled: set[Target] = set()  # those that were in doubt while it was hidden near them
         self.is_confused = False  # whether it may have changed places with a look-alike, which nothing can undo
         self.is_led_by_outline = False
+        self.is_resizing = False  # whether its box has yet to reach the size that the networks last saw
         self.looseness = 0.0  # from 0 while its pixels give its box exactly, to 1 while the networks guess it
         self.rested_for = 1  # frames since the networks last looked
         self.doubted_for = 0  # frames since it was last sure
@@ -80,7 +82,8 @@ class Target:
     @property
     def is_ball_like(self) -> bool:
         """Whether its mean colour and its size describe it well."""
-        return self.surroundings.spread < _BALL_SPREAD and 1 / _BALL_ASPECT < self.box.w / self.box.h < _BALL_ASPECT
+        is_small = self.box.side < _BALL_SIZE * math.hypot(*self.frame_size)
+        return is_small and self.surroundings.spread < _BALL_SPREAD and 1 / _BALL_ASPECT < self.box.w / self.box.h < _BALL_ASPECT
 
     def is_rival_of(self, other: "Target") -> bool:
         return other is not self and other not in self.nested
@@ -128,13 +131,13 @@ class Target:
         self.doubt = Doubt.IDENTITY if on_probation else finding.doubt
         is_exact = bool(finding.fix and finding.fix.is_firm) or self.is_pattern
         self.looseness = min(max(self.looseness + (-_HAND_OVER if is_exact else _HAND_OVER), 0), 1)
+        if sighting:
+            self.is_resizing = self.box.overlap(self.drawn_to(self.pose, sighting, 0, 99).box) < _SETTLED
         self.path.advance(self.pose, is_steady=not is_crossing)
         self._remember(picture, finding)
         if self.doubt is Doubt.IDENTITY or not (sighting or finding.is_proof):
             return TrainingSample(self.box, 0)
         self._recent_aspect += self.settings.template_rate * (crop_aspect(self.box) - self._recent_aspect)
-        if finding.is_ambiguous:
-            return TrainingSample(self.box, 0)
         return TrainingSample(self.box, 1 if self.doubt is Doubt.NONE and not is_crossing else self.settings.doubtful_sample)
 
     def _is_left_behind(self, finding: Finding) -> bool:

@@ -16,6 +16,7 @@ _SAME_PLACE = 0.35  # of a box's width and height
 _STRONG_BLOB, WEAK_BLOB = 0.6, 0.3
 _RIVAL = 0.6  # of the best sighting's score
 _BOUNCE = 1.1  # how much better a blob must score than a sighting that lies nearer the path
+_HALF, _MOST = 0.4, 0.75  # of a view
 _LONGEST_DOUBT = 6  # frames
 _CLEAR, _BUSY = 0.7, 0.25  # a blob's rival, and the share of its surroundings that changed
 
@@ -29,7 +30,7 @@ def conclusion(target: Target, evidence: Evidence) -> Finding | None:
     """The place, if the pixels alone settle it, so that the networks may rest."""
     fix, outline = evidence.fix, evidence.outline
     outline = outline if outline and outline.is_clean else None
-    if fix and fix.is_firm and (fix.from_first or target.state is State.TRACKED):
+    if fix and fix.is_firm and (fix.from_first or target.is_pattern or (target.state is State.TRACKED and not target.is_resizing)):
         found = Finding(fix.match.pose, fix.match.correlation, _CERTAIN, Doubt.NONE, None, fix, True, bool(outline))
         if target.registration.knows_bounds(found.pose) or not (outline or fix.from_first):
             return found
@@ -58,7 +59,7 @@ def _checked(picture: Picture, target: Target, finding: Finding, sighting: Sight
         return finding
     fix, pose = finding.fix, finding.pose
     if fix and not fix.from_first and target.recognition.is_sure(picture.image, sighting) and target.has_changed(fix):
-        return finding._replace(pose=target.drawn_to(pose, sighting, target.settings.least_pull, target.rested_for), sighting=sighting, fix=fix._replace(is_firm=False))
+        return finding._replace(pose=target.drawn_to(pose, sighting, target.settings.least_pull, 2), sighting=sighting, fix=fix._replace(is_firm=False))
     return finding._replace(sighting=sighting)
 
 
@@ -91,7 +92,7 @@ def _sighted(picture: Picture, target: Target, evidence: Evidence) -> list[Findi
             believed.append(_blended(picture, target, sighting, fix))
     best, second, *_ = evidence.sightings
     if believed and believed[0].doubt is not Doubt.NONE and second.score > _RIVAL * best.score:
-        believed[0] = believed[0]._replace(is_ambiguous=True)
+        believed[0] = believed[0]._replace(doubt=Doubt.IDENTITY) if second.box.overlap(best.box) < 0.5 else believed[0]
     return believed
 
 
@@ -111,7 +112,7 @@ def _blended(picture: Picture, target: Target, sighting: Sighting, fix: Fix | No
         if is_proof:
             pose = aligned.towards(pose.turned_to(aligned.angle, target.registration.outline), pull)
         else:
-            pose = target.drawn_to(aligned, sighting, pull, target.rested_for)
+            pose = target.drawn_to(aligned, sighting, pull, min(target.rested_for, 2))
         fix = fix._replace(is_firm=False)
     doubt = Doubt.NONE if is_proof or target.recognition.is_sure(picture.image, sighting) else Doubt.PLACE
     return Finding(pose, sighting.score, sighting.merit, doubt, sighting, fix, is_proof)
@@ -122,6 +123,9 @@ def _registered(target: Target, evidence: Evidence, seen: list[Finding]) -> list
     if not (fix := evidence.fix):
         return []
     is_proof = fix.from_first or target.is_pattern
+    # What fits of a box that the target has left is its background.
+    if fix.is_covered and fix.match.agreement < (_HALF if target.is_pattern else _MOST):
+        return []
     if not (is_proof or target.registration.recent is target.registration.trusted):
         return []
     if seen and not (is_proof and (target.registration.is_rigid or seen[0].doubt is not Doubt.NONE)):
@@ -144,7 +148,8 @@ def _flying(picture: Picture, target: Target, evidence: Evidence, seen: list[Fin
     is_nearer = not seen or abs(blob.centre - path.predicted.centre) < abs(seen[0].pose.centre - path.predicted.centre)
     needed = seen[0].score * (1 if is_nearer else _BOUNCE if is_strong else math.inf) if seen else 0
     if sighting and is_at(blob.centre, sighting.box) and sighting.score >= needed:
-        if recognition.believes(picture.image, sighting, (pose.box if is_strong else target.box,)):
+        is_flying = is_strong and (not path.steps or (path.is_fast and is_nearer) or not recognition.has_dipped(sighting))
+        if recognition.believes(picture.image, sighting, (pose.box if is_flying else target.box,)):
             found = _blended(picture, target, sighting, None)._replace(merit=_CERTAIN, sighting=None)
             return [found._replace(pose=pose, doubt=Doubt.NONE) if is_strong else found, *seen]
     if not is_plain or blob.may_be_ghost or (seen and (seen[0].doubt is Doubt.NONE or (path.steps and not path.is_fast))):
