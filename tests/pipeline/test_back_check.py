@@ -1,4 +1,4 @@
-"""The target is lost in frames 10 to 19, and something is found in frame 20."""
+"""The target is sure up to frame 9. In most of these it is then lost, and something is found in frame 20."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -115,3 +115,12 @@ def test_tracking_back_stops_at_a_cut(track):
     assert track(found, lambda index: sure(target(index))) == list(range(10, 15))
     with Project.open(Path("o.track")) as project:
         assert project.document.cuts == (10, 15)
+
+
+@pytest.mark.parametrize("has_slipped", [False, True])
+def test_a_hidden_target_is_checked_after_a_spell_of_doubt_with_no_loss(track, has_slipped):
+    def found(index):
+        box = STRANGER if has_slipped else target(index)
+        return replace(FADING, box=box) if index < 14 else sure(box)
+
+    assert track(found, lambda index: sure(target(index))) == (list(range(2, 30)) if has_slipped else [])
