@@ -146,7 +146,7 @@ def _judge(levels: Array, inside: Array, errors: Array, points: Array, terms: Ar
 
 @on_host
 def align(
-    grey: Array, points: Array, terms: Array, centre: complex, axis: complex, light: Array, turns: bool
+    grey: Array, points: Array, terms: Array, centre: complex, axis: complex, light: Array, zooms: bool, turns: bool
 ) -> tuple[complex, complex, float, float]:
     """The centre and axis, as for `sample`, at which a view fits best; its correlation there; the share that agrees.
 
@@ -166,6 +166,7 @@ def align(
         damping = 0.002 * (system[ACROSS, ACROSS] + system[DOWN, DOWN]) + 0.02 * system[_BIAS, _BIAS] + 1e-3
         for term in range(_XX, _TERMS):
             system[term, term] += damping * (radius**2 / 3 if term >= ZOOM else 1)
+        system[ZOOM, ZOOM] += 0 if zooms else 1e20
         system[TURN, TURN] += 0 if turns else 1e20
         system[LEVEL, LEVEL], system[LEVEL, _TERMS] = system[LEVEL, LEVEL] + damping, system[LEVEL, _TERMS] + damping
         system[_BIAS, _BIAS] += 1e-6

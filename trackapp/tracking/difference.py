@@ -15,6 +15,7 @@ from .shift import find_shift
 _ACROSS = 4.5  # cells along the side of a square box
 _NOISE, _SLIP = 9.0, 0.35  # in levels; and in cells, by which two frames may be out of line
 _CORE = 0.6
+_OPACITY = 0.6  # of a blurred target
 
 
 class Blob(NamedTuple):
@@ -60,8 +61,11 @@ class Difference:
         shift = find_shift(before.cells[1], self._now.cells[1], camera / before.step)
         move, size = np.array([[1, 0, shift.real], [0, 1, shift.imag]]), background.shape[:0:-1]
         moved = np.array([cv2.warpAffine(plane, move, size, borderMode=cv2.BORDER_REPLICATE) for plane in background])
-        self._cover, self._visible, self._changed = _compare(moved, self._now.cells, kept.colour, kept.spread)
         self._left = kept.box.shifted(shift.real * before.step, shift.imag * before.step)
+        if kept.unblurred is None:
+            kept.unmix(self._now.cells[:, *self._now.where(self._left.grown(_CORE))])
+        maps = [_compare(moved, self._now.cells, colour, kept.spread) for colour in (kept.colour, kept.colour + kept.unblurred)]
+        self._cover, self._visible, self._changed = np.maximum(*maps)
 
     def is_background(self, box: Box) -> bool:
         """Whether what lies in a box was already there in the last frame, while the target was elsewhere."""
@@ -109,7 +113,13 @@ class Surroundings:
     def __init__(self, picture: Picture, box: Box, reach: float) -> None:
         core = picture.binned(box.grown(_CORE), max(int(box.side / 16), 1)).cells.reshape(3, -1)
         self.colour, self.spread = core.mean(1), float(core.var(1).sum())
+        self.unblurred: np.ndarray | None = None  # what to add to that, if the target was blurred when it was marked
         self.keep(picture, box, centre_of(box), reach)
+
+    def unmix(self, revealed: np.ndarray) -> None:
+        """From the cells where the target was, now that it may have left them."""
+        behind = revealed.mean((1, 2)) if revealed.size else self.colour
+        self.unblurred = np.clip(behind + (self.colour - behind) / _OPACITY, 0, 255) - self.colour
 
     def keep(self, picture: Picture, box: Box, centre: complex, reach: float) -> None:
         """All within `reach` sides of a centre. The target is taken to be in `box`."""

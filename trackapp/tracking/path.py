@@ -71,7 +71,7 @@ class Path:
         if not (self.steps and self.is_fast):
             self._acceleration = 0j
         elif abs(error) < 0.4 * abs(self.velocity) + 0.3 * pose.box.side:
-            self._acceleration += 0.4 * error / (self.missed + 1)
+            self._acceleration += 0.3 * error / (self.missed + 1)
         self._own_drift += 0.5 * (velocity - self._camera - self._own_drift)
         if is_steady:
             self.drift += max(0.3, 1 / (self.steps + 1)) * (velocity - self.drift)

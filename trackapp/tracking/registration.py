@@ -17,6 +17,7 @@ _RETRY = 4  # frames between tries of a first view that no longer fits
 _FINE, _REACH = 14, 45  # cells across a box, and cells to each side, in the search after a jolt
 _RIGID_FRAMES = 3
 _ROUND = 1.25  # an aspect ratio
+_STEADY = 1.012  # a zoom, from one frame to the next
 _SUDDEN = 0.015  # a fall in correlation
 _TURNED = 3.0  # degrees, by which it shows whether the corners of the box turn too
 
@@ -65,9 +66,10 @@ class Registration:
         if is_fresh or self._unanchored_for % (2 * _RETRY) < 1 + (self._failed_for >= _RETRY) * 3:
             first = self._align_first(picture, guess)
             is_firm = first.fit >= settings.firm_above
-            is_covered = not is_firm and self._is_covered(first, guess)
-            if is_covered or first.correlation >= settings.anchored_above:
-                return Fix(first, True, is_firm, is_covered)
+            if not is_firm and self.is_rigid and (covered := self._covered(picture, guess, first)):
+                return Fix(covered, True, False, True)
+            if first.correlation >= settings.anchored_above:
+                return Fix(first, True, is_firm)
         recent = first if first and self.recent is self.first else self.recent.align(picture, guess, self.outline if self.is_rigid else ELLIPSE)
         if recent.correlation < settings.rigid_above:
             return None
@@ -124,5 +126,8 @@ class Registration:
         self.set_outline(RECTANGLE if self.first.corners_follow(picture, match.pose) else ELLIPSE)
         return self.first.align(picture, match.pose, self.outline)
 
-    def _is_covered(self, match: Match, guess: Pose) -> bool:
-        return match.agreement >= self._settings.covered_above and match.pose.box.overlap(guess.box) > 0.75 and self.is_rigid
+    def _covered(self, picture: Picture, guess: Pose, match: Match) -> Match | None:
+        """A match of part of the first view. A sudden zoom would only be stretching that part over what covers it."""
+        if not 1 / _STEADY < abs(match.pose.similarity_from(guess)) < _STEADY:
+            match = self.first.align(picture, guess, self.outline, zooms=False)
+        return match if match.agreement >= self._settings.covered_above and match.pose.box.overlap(guess.box) > 0.75 else None

@@ -77,7 +77,7 @@ class Target:
     @property
     def is_pattern(self) -> bool:
         """Whether only its pixels tell it from its neighbours, as with a line of text."""
-        return self.registration.is_rigid and not self._is_object
+        return self.registration.is_rigid and not self._is_object and not (self.is_ball_like and self.path.is_fast)
 
     @property
     def is_ball_like(self) -> bool:
@@ -96,7 +96,7 @@ class Target:
         """Learn how the user's box differs from the one that the head draws in the same frame."""
         given, seen = self.box, sighting.box
         self._is_object = sighting.score * math.sqrt(given.overlap(seen)) > _OBJECT
-        if not self._is_object and not self.silhouette:
+        if not (self._is_object or self.silhouette or self.is_ball_like):
             self.registration.set_outline(RECTANGLE)
         shift = (given.centre[0] - seen.centre[0]) / seen.w, (given.centre[1] - seen.centre[1]) / seen.h
         slack = (self.settings.calibration * math.log(ratio) for ratio in (given.w / seen.w, given.h / seen.h))

@@ -82,7 +82,7 @@ class View:
         points, terms, mean = describe(grey, centre, spacing / binned.step, rows, columns)
         return points, terms, shows_turn(points, terms) > _ROUND, mean, bool(terms[LEVEL].std() < NOISE)
 
-    def align(self, picture: Picture, guess: Pose, outline: np.ndarray) -> Match:
+    def align(self, picture: Picture, guess: Pose, outline: np.ndarray, zooms: bool = True) -> Match:
         points, terms, turns, mean, is_blank = self._model
         if is_blank:  # so nothing can move it
             guess = self.pose
@@ -92,7 +92,7 @@ class View:
         binned = _around(picture, box_at(guess.centre, w, h), self._spacing * zoom)
         grey, start = _grey(binned, self.colour, self._spacing * zoom), similarity * self._spacing / binned.step
         light = np.array([1, mean, 0, 0, 0, 0, 0, 0, 0], float) if self._light is None else self._light.copy()
-        centre, axis, *fit = align(grey, points, terms, binned.to_cells(guess.centre), start, light, turns)
+        centre, axis, *fit = align(grey, points, terms, binned.to_cells(guess.centre), start, light, zooms, turns)
         if not 1 / _LARGEST_ZOOM < abs(axis / start) < _LARGEST_ZOOM:
             return Match(guess, 0, 0, binned)
         if is_blank:

@@ -13,10 +13,11 @@ from .target import Target
 
 _CERTAIN = 1.0  # a merit that no sighting has
 _SAME_PLACE = 0.35  # of a box's width and height
-_STRONG_BLOB, WEAK_BLOB = 0.6, 0.3
+_STRONG_BLOB, WEAK_BLOB = 0.5, 0.3
 _RIVAL = 0.6  # of the best sighting's score
 _BOUNCE = 1.1  # how much better a blob must score than a sighting that lies nearer the path
 _HALF, _MOST = 0.4, 0.75  # of a view
+_GLIMPSE = 0.3  # a score that is enough for a ball where its flight leads
 _LONGEST_DOUBT = 6  # frames
 _CLEAR, _BUSY = 0.7, 0.25  # a blob's rival, and the share of its surroundings that changed
 
@@ -30,6 +31,8 @@ def conclusion(target: Target, evidence: Evidence) -> Finding | None:
     """The place, if the pixels alone settle it, so that the networks may rest."""
     fix, outline = evidence.fix, evidence.outline
     outline = outline if outline and outline.is_clean else None
+    if fix and target.is_ball_like and not target.path.steps and fix.match.correlation < target.settings.resting_above:
+        return None  # it may be the background of a ball that has flown
     if fix and fix.is_firm and (fix.from_first or target.is_pattern or (target.state is State.TRACKED and not target.is_resizing)):
         found = Finding(fix.match.pose, fix.match.correlation, _CERTAIN, Doubt.NONE, None, fix, True, bool(outline))
         if target.registration.knows_bounds(found.pose) or not (outline or fix.from_first):
@@ -46,8 +49,11 @@ def findings(picture: Picture, target: Target, evidence: Evidence) -> list[Findi
     seen = _sighted(picture, target, evidence)
     flying = _flying(picture, target, evidence, seen)
     if seen and seen[0].is_proof:
-        return flying if flying and flying[0].doubt is Doubt.NONE and evidence.at_blob else seen
-    found = _registered(target, evidence, seen) or _outlined(target, evidence, seen) or flying or seen
+        return flying if flying and evidence.at_blob else seen
+    registered = _registered(target, evidence, seen)
+    if flying and registered and registered[0].doubt is not Doubt.NONE:
+        return flying
+    found = registered or _outlined(target, evidence, seen) or flying or seen
     if evidence.outline and evidence.outline.is_contested:
         return [finding if finding.is_proof else finding._replace(doubt=Doubt.IDENTITY) for finding in found]
     return found
@@ -77,12 +83,14 @@ def _outlined(target: Target, evidence: Evidence, seen: list[Finding]) -> list[F
 
 def _sighted(picture: Picture, target: Target, evidence: Evidence) -> list[Finding]:
     """The networks' sightings that are believed, less those of things that were there before the target came."""
-    places, difference = (target.box, target.path.expected.box), evidence.difference
+    path, difference = target.path, evidence.difference
+    places = target.box, path.expected.box
     believed: list[Finding] = []
     for sighting in evidence.sightings:
         if difference and difference.is_background(sighting.box) and not is_at(target.path.predicted.centre, sighting.box):
             continue
-        if not target.recognition.believes(picture.image, sighting, places):
+        is_in_flight = path.is_fast and target.is_ball_like and sighting.score > _GLIMPSE and is_at(path.predicted.centre, sighting.box, 0.6)
+        if not (is_in_flight or target.recognition.believes(picture.image, sighting, places)):
             break
         fix = evidence.fix if evidence.fix and is_at(evidence.fix.match.pose.centre, sighting.box) else None
         if not (fix or believed) and target.registration.is_due:
@@ -122,7 +130,7 @@ def _registered(target: Target, evidence: Evidence, seen: list[Finding]) -> list
     """A fix that the networks do not share. Only a rigid target's stands against a place of which they are sure."""
     if not (fix := evidence.fix):
         return []
-    is_proof = fix.from_first or target.is_pattern
+    is_proof = target.is_pattern or (fix.from_first and (fix.is_covered or fix.match.fit >= target.settings.anchored_above))
     # What fits of a box that the target has left is its background.
     if fix.is_covered and fix.match.agreement < (_HALF if target.is_pattern else _MOST):
         return []
@@ -141,7 +149,7 @@ def _flying(picture: Picture, target: Target, evidence: Evidence, seen: list[Fin
     if not blob or blob.strength < WEAK_BLOB or target.is_pattern:
         return []
     pose, is_plain = target.pose.at(blob.centre), target.is_ball_like and blob.clutter < _BUSY
-    is_strong = is_plain and blob.strength >= min(_STRONG_BLOB, WEAK_BLOB + 0.1 + blob.rival)
+    is_strong = is_plain and blob.strength >= min(_STRONG_BLOB, WEAK_BLOB + blob.rival)
     if seen and is_at(blob.centre, seen[0].pose.box, 0.6):
         is_blurred = is_strong and path.is_fast and seen[0].doubt is not Doubt.NONE
         return [seen[0]._replace(pose=pose, doubt=Doubt.NONE, fix=None), *seen[1:]] if is_blurred else []
@@ -152,7 +160,9 @@ def _flying(picture: Picture, target: Target, evidence: Evidence, seen: list[Fin
         if recognition.believes(picture.image, sighting, (pose.box if is_flying else target.box,)):
             found = _blended(picture, target, sighting, None)._replace(merit=_CERTAIN, sighting=None)
             return [found._replace(pose=pose, doubt=Doubt.NONE) if is_strong else found, *seen]
-    if not is_plain or blob.may_be_ghost or (seen and (seen[0].doubt is Doubt.NONE or (path.steps and not path.is_fast))):
+    if seen and seen[0].sighting:
+        stays = (seen[0].doubt is Doubt.NONE or not path.is_fast) if path.steps else not recognition.has_dipped(seen[0].sighting)
+    if not is_plain or blob.may_be_ghost or (seen and stays):
         return []
     on_path = path.is_fast and abs(blob.centre - path.predicted.centre) < 0.6 * target.box.side + 0.15 * abs(path.velocity)
     has_flown = target.doubted_for <= _LONGEST_DOUBT if path.is_fast else target.doubted_for <= 1 and not is_at(blob.centre, target.box, 0.7)
