@@ -17,7 +17,7 @@ from trackapp.compute import sessions
 from trackapp.engine import multi_tracker
 from trackapp.evaluation.datasets import find_sequences
 from trackapp.evaluation.scoring import mean_figures, score
-from trackapp.tracking import alibi, boxes, palette, target
+from trackapp.tracking import boxes, distractors, palette, recognition, recovery, registration, target
 from trackapp.tracking.settings import Settings
 
 HEADER = "What", "AUC", "On each half", "False loss, silent drift", "Time"
@@ -31,13 +31,16 @@ BOXES = {
     "Everything": [],
     "The filter is never updated": [tracking(filter_step=1e-9)],
     "No calibration on the first box": [(target.Target, "calibrate", lambda *_: None)],
-    "No colours, alibis or probation": [
+    "No colours, distractors or probation": [
         (palette.Palette, "support", lambda *_: 1),
-        (alibi.Alibis, "rules_out", lambda *_: False),
+        (distractors.Distractors, "include_sighting", lambda *_: False),
         tracking(probation=0),
     ],
-    "No search": [(boxes.BoxTracker, "_search", lambda *_: None)],
-    "Never lost": [(target.Target, "_believes", lambda *_: True)],
+    "No registration": [(registration.Registration, "align", lambda *_: None)],
+    "No silhouettes": [(boxes, "share_floor", lambda *_: {})],
+    "No motion": [(boxes, "detect_motion", lambda *_: None)],
+    "No search": [(recovery.Recovery, "search", lambda *_: None)],
+    "Never lost": [(recognition.Recognition, "believes", lambda *_: True)],
 }
 
 

@@ -36,7 +36,9 @@ def test_a_picture_that_does_not_change_gives_a_box_that_does_not(box, mask):
     assert {estimate.box for estimate in track} == {box} and states(track) == {State.TRACKED}
 
 
-@pytest.mark.parametrize("picture", [page(0)[:270], ground(1), np.full((270, 480, 3), 90)], ids=["text", "busy", "blank"])
+@pytest.mark.parametrize(
+    "picture", [page(0)[:270], ground(1), np.full((270, 480, 3), 90)], ids=["text", "busy", "blank"]
+)
 def test_grain_alone_does_not_move_the_box(picture):
     (track,) = follow([grainy(picture, index) for index in range(30)], LINE)
     np.testing.assert_allclose([estimate.box for estimate in track], [LINE] * 30, atol=0.5)
@@ -76,7 +78,9 @@ def test_a_card_is_measured_as_it_moves_turns_and_grows():
     assert tracker.angle == 0
     for frame, (centre, degrees, zoom) in zip(frames[1:], poses[1:], strict=True):
         tracker.update(frame)
-        corners = centre + zoom * np.exp(1j * np.radians(degrees)) * np.array([-30 - 24j, 30 - 24j, 30 + 24j, -30 + 24j])
+        corners = centre + zoom * np.exp(1j * np.radians(degrees)) * np.array(
+            [-30 - 24j, 30 - 24j, 30 + 24j, -30 + 24j]
+        )
         assert tracker.angle == pytest.approx(degrees, abs=0.3)
         assert np.abs(tracker.corners @ (1, 1j) - corners).max() < 0.5
         np.testing.assert_allclose(tracker.box[2:], (np.ptp(corners.real), np.ptp(corners.imag)), atol=1)
@@ -124,7 +128,10 @@ def test_a_box_does_not_stay_on_the_background_when_a_still_target_leaves(speed,
 def test_the_box_does_not_jump_as_a_rigid_target_begins_to_change():
     first, last, centres = card(1, 56, 56), card(5, 56, 56), 100 + 130j + 2 * np.arange(70)
     shares = np.clip(np.arange(70) / 50 - 0.2, 0, 1)
-    frames = [grainy(pasted(ground(2), first + s * (last - 1.0 * first), at), 0) for s, at in zip(shares, centres, strict=True)]
+    frames = [
+        grainy(pasted(ground(2), first + s * (last - 1.0 * first), at), 0)
+        for s, at in zip(shares, centres, strict=True)
+    ]
     (track,) = follow(frames, around(centres[0], 56, 56))
     steps = np.diff([estimate.box for estimate in track], axis=0) - (2, 0, 0, 0)
     assert np.abs(steps).max() < 2.5 and misses(track, centres).max() < 8
@@ -211,7 +218,9 @@ def test_a_box_that_a_car_has_left_behind_is_not_tracked():
     faults = SHARED.parent / "faults"
     (track,) = follow(read(faults / "loop-car.mp4"), (540, 510, 230, 60))
     errors = misses(track, np.loadtxt(faults / "loop-car.csv", delimiter=",", skiprows=1)[:, 1:] @ (1, 1j))
-    assert all(error < 130 or estimate.state is not State.TRACKED for error, estimate in zip(errors, track, strict=True))
+    assert all(
+        error < 130 or estimate.state is not State.TRACKED for error, estimate in zip(errors, track, strict=True)
+    )
 
 
 @needs_shared

@@ -5,7 +5,7 @@ and other kernels, but not `math`, `abs` or local arrays, and a variable keeps i
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
 from numba.extending import register_jitable
@@ -36,8 +36,8 @@ def on_host(function: _Function) -> _Function:
 
     Numba's cache watches only the function's own file, so it may use no constant or function from another.
     """
-    options = NUMBA_OPTIONS | {"_nrt": True}
-    return numba.njit(cache=True, nogil=True, **options)(function)  # type: ignore[no-any-return]
+    options: dict[str, Any] = NUMBA_OPTIONS | {"_nrt": True}
+    return cast(_Function, numba.njit(cache=True, nogil=True, **options)(function))
 
 
 @kernel

@@ -81,7 +81,9 @@ class MultiTracker:
             self._boxes.update(image, [target for id, target in targets.items() if id not in known])
             estimates = {id: known.get(id) or target.estimate for id, target in targets.items()}
             if self.mask:
-                outlined = self._outliner.update(image, estimates, {id: target.looseness for id, target in targets.items()})
+                outlined = self._outliner.update(
+                    image, estimates, {id: target.looseness for id, target in targets.items()}
+                )
                 estimates = outlined | {id: replace(known[id], mask=outlined[id].mask) for id in known}
             else:
                 self._outliner.stop(*targets)

@@ -122,7 +122,9 @@ def _weigh(errors: Array, inside: Array, terms: Array, slack: float, weights: Ar
 
 
 @on_host
-def _judge(levels: Array, inside: Array, errors: Array, points: Array, terms: Array, gain: float) -> tuple[float, float]:
+def _judge(
+    levels: Array, inside: Array, errors: Array, points: Array, terms: Array, gain: float
+) -> tuple[float, float]:
     """The correlation over all samples, and the share of the view that agrees.
 
     That share is half by area and half by edges. The middle counts most, since the rim of a box is often background.
@@ -140,8 +142,13 @@ def _judge(levels: Array, inside: Array, errors: Array, points: Array, terms: Ar
         central = max(np.float32(1) - wide * x * x - high * y * y, np.float32(0.05))
         edge = terms[ACROSS, k] * terms[ACROSS, k] + terms[DOWN, k] * terms[DOWN, k]
         agrees = central * inside[k] * np.float32(errors[k] * errors[k] < allowed + give * edge)
-        area, all_area, edges, all_edges = area + agrees, all_area + central, edges + agrees * edge, all_edges + central * edge
-    return correlation * min(count / (0.6 * len(ones)), 1.0), (area / all_area + edges / all_edges) / 2
+        area, all_area, edges, all_edges = (
+            area + agrees,
+            all_area + central,
+            edges + agrees * edge,
+            all_edges + central * edge,
+        )
+    return correlation * min(count / (0.6 * len(ones)), 1.0), float(area / all_area + edges / all_edges) / 2
 
 
 @on_host

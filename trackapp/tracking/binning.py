@@ -83,7 +83,7 @@ class Picture:
     """A frame, from which any part can be binned in a time that depends only on the number of cells."""
 
     def __init__(self, image: Image) -> None:
-        self.image, (self.height, self.width) = image, image.shape[:2]
+        self.image, self.height, self.width = image, int(image.shape[0]), int(image.shape[1])
         self._yuv = image.yuv() if isinstance(image, Canvas) else None
         planes = self._yuv.planes if self._yuv else [image.pixels() if isinstance(image, Canvas) else image]
         self._planes = _HOST.stage(planes, (1, 1), slice(None), slice(None))[0]
@@ -94,7 +94,10 @@ class Picture:
         Cells lie on one grid for each `step`, so that two frames' can be compared. Each averages at most `taps`
         pixels across, which is an even number.
         """
-        (left, columns), (top, rows) = _span(region.x, region.w, step, self.width), _span(region.y, region.h, step, self.height)
+        (left, columns), (top, rows) = (
+            _span(region.x, region.w, step, self.width),
+            _span(region.y, region.h, step, self.height),
+        )
         cells, grid = np.zeros((3, rows, columns), np.float32), (left, top, step, min(taps, step))
         if yuv := self._yuv:
             for index, plane in enumerate(self._planes):

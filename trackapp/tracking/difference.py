@@ -64,7 +64,10 @@ class Difference:
         self._left = kept.box.shifted(shift.real * before.step, shift.imag * before.step)
         if kept.unblurred is None:
             kept.unmix(self._now.cells[:, *self._now.where(self._left.grown(_CORE))])
-        maps = [_compare(moved, self._now.cells, colour, kept.spread) for colour in (kept.colour, kept.colour + kept.unblurred)]
+        maps = [
+            _compare(moved, self._now.cells, colour, kept.spread)
+            for colour in (kept.colour, kept.colour + kept.unblurred)
+        ]
         self._cover, self._visible, self._changed = np.maximum(*maps)
 
     def is_background(self, box: Box) -> bool:
@@ -77,7 +80,9 @@ class Difference:
         """The two best, by strength and by nearness to the prediction, which may be off by about `scatter` pixels."""
         now, (height, width) = self._now, self._cover.shape
         across, down = (max(side / now.step, 1) for side in self._box[2:])
-        inner, seen = (cv2.GaussianBlur(m, (0, 0), 0.26 * across, sigmaY=0.26 * down) for m in (self._cover, self._visible))
+        inner, seen = (
+            cv2.GaussianBlur(m, (0, 0), 0.26 * across, sigmaY=0.26 * down) for m in (self._cover, self._visible)
+        )
         wide = cv2.blur(self._cover, (int(1.3 * across) * 2 + 1, int(1.3 * down) * 2 + 1))
         strength = (inner - wide) / (0.55 * np.maximum(seen, 0.35))
         middle = now.to_cells(predicted)
@@ -93,7 +98,9 @@ class Difference:
             merit[now.where(box_at(centre, 1.8 * self._box.w, 1.8 * self._box.h))] = 0
             peaks.append((self._centroid(self._centroid(centre)), float(strength[y, x]), max(best, 1e-6)))
         first, second = (
-            Blob(centre, strong, other / own, clutter, has_left and abs(centre - centre_of(self._left)) < self._box.side)
+            Blob(
+                centre, strong, other / own, clutter, has_left and abs(centre - centre_of(self._left)) < self._box.side
+            )
             for (centre, strong, own), (_, _, other) in zip(peaks, peaks[::-1], strict=True)
         )
         return first, second

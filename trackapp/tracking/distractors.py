@@ -46,16 +46,23 @@ class Distractors:
     def include_sighting(self, target: Target, picture: Picture, candidate: Sighting) -> bool:
         if not (kept := self._kept.get(target)):
             return False
-        likeness, looks = target.recognition.likeness, [target.look_at(b, 1) for b in _places(target, kept, candidate.box)]
+        likeness, looks = (
+            target.recognition.likeness,
+            [target.look_at(b, 1) for b in _places(target, kept, candidate.box)],
+        )
         earlier = (best for best, *_ in self._networks.probe(kept.picture.image, looks) if kept.is_apart(best.box))
         return any(likeness(kept.picture.image, one) > _SAME * likeness(picture.image, candidate) for one in earlier)
 
     def include_match(self, target: Target, candidate: Match) -> bool:
         if not (kept := self._kept.get(target)):
             return False
-        view, outline, allowed = target.registration.trusted, target.registration.outline, 0.03 + 2 * (1 - candidate.correlation)
+        view, shape, allowed = (
+            target.registration.trusted,
+            target.registration.shape,
+            0.03 + 2 * (1 - candidate.correlation),
+        )
         guesses = (candidate.pose.at(centre_of(box)) for box in _places(target, kept, candidate.pose.box))
-        earlier = (view.align(kept.picture, guess, outline) for guess in guesses)
+        earlier = (view.align(kept.picture, guess, shape) for guess in guesses)
         return any(kept.is_apart(match.pose.box) and 1 - match.correlation < allowed for match in earlier)
 
 

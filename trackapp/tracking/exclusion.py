@@ -1,6 +1,5 @@
 """Shares out the pixels of silhouettes that touch, since each belongs to one target."""
 
-import cmath
 import math
 from collections.abc import Mapping
 from typing import NamedTuple, TypeVar
@@ -29,7 +28,9 @@ class Outline(NamedTuple):
 
 
 def _touches(body: Body, clump: Clump) -> bool:
-    return bool(np.count_nonzero(body.distances(clump.points) < 3) * clump.step**2 > math.sqrt(body.along * body.across))
+    return bool(
+        np.count_nonzero(body.distances(clump.points) < 3) * clump.step**2 > math.sqrt(body.along * body.across)
+    )
 
 
 def _shares(points: np.ndarray, own: Body, others: list[Body]) -> tuple[np.ndarray, np.ndarray]:
@@ -47,7 +48,9 @@ def _refit(clump: Clump, area: float, predicted: Body, own: Body, others: list[B
     weights = (share + _OVER * (1 - share) * inside) * clump.areas
     seen, trust = Body.of(clump.points, weights, own.heading), weights.sum() / (weights.sum() + _PULL * area)
     centre = predicted.centre + trust * (seen.centre - predicted.centre)
-    return own._replace(centre=complex(centre), heading=float(predicted.heading + trust * (seen.heading - predicted.heading)))
+    return own._replace(
+        centre=complex(centre), heading=float(predicted.heading + trust * (seen.heading - predicted.heading))
+    )
 
 
 def _stranger(clump: Clump, known: list[Body]) -> Body:
@@ -85,5 +88,10 @@ def share_floor(picture: Picture, expected: Mapping[_Key, tuple[Silhouette, comp
     for key, (clump, _, has_stranger) in crowded.items():
         mine, theirs = _shares(clump.points, bodies[key], rivals[key])
         mingled = min(2 * float(mine @ theirs) / (float(mine.sum()) + 1e-6), 1)
-        outlines[key] = Outline(expected[key][0].among(clump, mine, bodies[key], mingled), False, mingled > _MINGLED or (has_stranger and clump.is_crisp), clump.is_crisp and not has_stranger)
+        outlines[key] = Outline(
+            expected[key][0].among(clump, mine, bodies[key], mingled),
+            False,
+            mingled > _MINGLED or (has_stranger and clump.is_crisp),
+            clump.is_crisp and not has_stranger,
+        )
     return outlines

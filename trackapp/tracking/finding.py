@@ -11,6 +11,8 @@ from .localiser import Sighting
 from .pose import Pose
 from .registration import Fix
 
+CERTAIN = 1.0  # a merit that no sighting has
+
 
 @dataclass
 class Evidence:
@@ -21,7 +23,7 @@ class Evidence:
     sightings: list[Sighting] = field(default_factory=list)  # about the expected place, best first
     difference: Difference | None = None
     blob: Blob | None = None
-    at_blob: Sighting | None = None
+    at_blob: Sighting | None = None  # what the networks see there
 
 
 class Finding(NamedTuple):

@@ -1,11 +1,12 @@
 """Gives each object to at most one target, by one assignment of all findings to all targets."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import combinations
 
 import numpy as np
 
-from trackapp.values import Box, Doubt
+from trackapp.values import Box, Doubt, State
 
 from .finding import Finding
 from .pose import centre_of
@@ -18,20 +19,26 @@ _UNSEEN = 6.0  # the cost of giving a target nothing, against 1 for a step of th
 _LINGER = 10  # frames for which a lost target is taken to be where it vanished
 
 
-def are_nested(a: Box, b: Box) -> bool:
-    shared = a.overlap(b) * (a.w * a.h + b.w * b.h) / (1 + a.overlap(b))
-    return shared > _NESTED * min(a.w * a.h, b.w * b.h)
+def nest(target: Target, targets: Sequence[Target]) -> None:
+    """Note which targets it was marked inside or around. Those never dispute an object with it."""
+    for other in targets:
+        overlap, areas = target.box.overlap(other.box), (target.box.side**2, other.box.side**2)
+        shared = overlap * sum(areas) / (1 + overlap)
+        if other is not target and other.state is State.TRACKED and shared > _NESTED * min(areas):
+            target.nested.add(other)
+            other.nested.add(target)
 
 
-def is_crossing(target: Target, box: Box, targets: list[Target]) -> bool:
+def is_crossing(target: Target, box: Box, targets: Sequence[Target]) -> bool:
     """Whether a box meets another target's."""
-    return any(box.overlap(other.box) > 0.05 for other in targets if target.is_rival_of(other) and other.path.missed < _LINGER)
+    met = (other for other in targets if box.overlap(other.box) > 0.05)
+    return any(target.is_rival_of(other) and other.path.missed < _LINGER for other in met)
 
 
-def is_taken(target: Target, box: Box, targets: list[Target]) -> bool:
-    """Whether another target is on the object in this box."""
-    rivals = (other for other in targets if target.is_rival_of(other) and other.state.has_box)
-    return any(box.overlap(other.box) > _SAME_OBJECT for other in rivals)
+def is_free(target: Target, targets: Sequence[Target], box: Box) -> bool:
+    """Whether no other target is on the object in a box."""
+    on_it = (other for other in targets if box.overlap(other.box) > _SAME_OBJECT)
+    return not any(target.is_rival_of(other) and other.state.has_box for other in on_it)
 
 
 def is_off_path(target: Target, box: Box) -> bool:
@@ -57,26 +64,30 @@ def _cost(target: Target, finding: Finding) -> float:
     return 2 * math.log1p((step / _SCATTER) ** 2 / (1 + path.missed / 4)) + looks + 2 * bool(path.missed)
 
 
+def _clash(a: tuple[Target, Finding], b: tuple[Target, Finding]) -> bool:
+    """Whether two rivals' findings are of one object. Outlines have already shared out their pixels."""
+    is_same = a[1].pose.box.overlap(b[1].pose.box) > _SAME_OBJECT
+    return is_same and a[0].is_rival_of(b[0]) and not (a[1].is_outline and b[1].is_outline)
+
+
 def _objects(findings: Mapping[Target, list[Finding]]) -> list[dict[Target, Finding]]:
-    """Findings that lie on one another, each by a different target. Outlines have already shared out their pixels."""
+    """Findings that lie on one another, each by a different target."""
     objects: list[dict[Target, Finding]] = []
-    for target, own in findings.items():
-        for finding in own:
-            for claims in objects:
-                overlaps = (finding.pose.box.overlap(other.pose.box) > _SAME_OBJECT for other in claims.values())
-                are_shared = finding.is_outline and all(other.is_outline for other in claims.values())
-                if any(overlaps) and all(map(target.is_rival_of, claims)) and not are_shared:
-                    claims[target] = finding
-                    break
-            else:
-                objects.append({target: finding})
+    for claim in ((target, finding) for target, own in findings.items() for finding in own):
+        clashes = (claims for claims in objects if any(_clash(claim, other) for other in claims.items()))
+        if claims := next((claims for claims in clashes if all(map(claim[0].is_rival_of, claims))), None):
+            claims.update([claim])
+        else:
+            objects.append(dict([claim]))
     return objects
 
 
 def _usurps(target: Target, finding: Finding, findings: Mapping[Target, list[Finding]]) -> bool:
     """Whether a lost target would take the place in which another stood a frame ago, before that could move off."""
+    if target.state.has_box:
+        return False
     rivals = (other for other in findings if other.state.has_box and target.is_rival_of(other))
-    return not target.state.has_box and any(finding.pose.box.overlap(other.path.predicted.box) > 0.7 for other in rivals)
+    return any(finding.pose.box.overlap(other.path.predicted.box) > 0.7 for other in rivals)
 
 
 def assign(findings: Mapping[Target, list[Finding]]) -> dict[Target, Finding | None]:
@@ -100,10 +111,14 @@ def assign(findings: Mapping[Target, list[Finding]]) -> dict[Target, Finding | N
         chosen[target] = finding = objects[column][target] if column < len(objects) else None
         if finding and not finding.is_proof and _is_contested(target, finding, objects):
             chosen[target] = finding._replace(doubt=Doubt.IDENTITY)
+    # A finding that lies between two objects was counted as only one of them.
+    for pair in combinations([(target, finding) for target, finding in chosen.items() if finding], 2):
+        if _clash(*pair):
+            chosen[max(pair, key=lambda claim: _cost(*claim))[0]] = None
     return chosen
 
 
 def _is_contested(target: Target, finding: Finding, objects: list[dict[Target, Finding]]) -> bool:
     """Whether another target wanted this object about as much, and nearly had it."""
     (claims,) = (claims for claims in objects if claims.get(target) is finding)
-    return any(_cost(other, claim) < _cost(target, finding) + 1 for other, claim in claims.items() if other is not target)
+    return any(_cost(*claim) < _cost(target, finding) + 1 for claim in claims.items() if claim[0] is not target)

@@ -166,7 +166,9 @@ class Localiser:
         self._cropper.cut(image, self._regions)
         self._backbone()
 
-    def _set_samples(self, samples: Sequence[TrainingSample], step: float, ridge: float, forgetting: float, rate: float) -> None:
+    def _set_samples(
+        self, samples: Sequence[TrainingSample], step: float, ridge: float, forgetting: float, rate: float
+    ) -> None:
         rows = []
         for (box, weight), region, (across, down) in zip(samples, self._regions, self._scales, strict=True):
             x, y = box.centre

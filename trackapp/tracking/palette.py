@@ -8,6 +8,7 @@ from trackapp.values import Box
 
 _CORE, _SAMPLES = 0.7, 24  # the share of the box that is sampled, and how many samples span it
 _EVERY, _RATE = 4, 0.2
+_BLENDED = 0.75
 _TYPICAL, _LEAST = 0.9, 0.6  # Bhattacharyya coefficients; a change of light must not rule the target out
 
 
@@ -17,6 +18,12 @@ def _histogram(image: Image, box: Box) -> np.ndarray:
         return np.zeros(8**3, np.float32)
     samples = cv2.resize(part, (_SAMPLES, _SAMPLES))
     return cv2.calcHist([samples], [0, 1, 2], None, [8] * 3, [0, 256] * 3).ravel() / _SAMPLES**2
+
+
+def blends_in(image: Image, box: Box) -> bool:
+    """Whether a box holds much the same colours as what lies around it."""
+    around = Box.around(*box.centre, box.w + 3 * box.side, box.h + 3 * box.side)
+    return bool(np.sqrt(_histogram(image, box) * _histogram(image, around)).sum() > _BLENDED)
 
 
 class Palette:

@@ -2,15 +2,24 @@
 
 import cmath
 import math
+from enum import Enum, auto
 from typing import NamedTuple
-
-import numpy as np
 
 from trackapp.values import Box
 
-# Outlines, in a box of side 1 around zero. They say how a target's upright bounds change as it turns.
-RECTANGLE = np.array([1 + 1j, 1 - 1j]) / 2
-ELLIPSE = np.exp(1j * np.linspace(0, np.pi, 64, endpoint=False)) / 2
+
+class Shape(Enum):
+    """It says how a target's upright bounds change as it turns."""
+
+    RECTANGLE = auto()
+    ELLIPSE = auto()
+
+    def extent(self, size: tuple[float, float], angle: float) -> tuple[float, float]:
+        """The width and height of the upright box around this shape, at that size and turn."""
+        (w, h), cos, sin = size, abs(math.cos(math.radians(angle))), abs(math.sin(math.radians(angle)))
+        if self is Shape.RECTANGLE:
+            return w * cos + h * sin, w * sin + h * cos
+        return math.hypot(w * cos, h * sin), math.hypot(w * sin, h * cos)
 
 
 def centre_of(box: Box) -> complex:
@@ -21,10 +30,10 @@ def box_at(centre: complex, w: float, h: float) -> Box:
     return Box.around(centre.real, centre.imag, w, h)
 
 
-def extent(outline: np.ndarray, size: tuple[float, float], angle: float) -> tuple[float, float]:
-    """The width and height of the upright box, about the same centre, that holds an outline of that size and turn."""
-    points = (outline.real * size[0] + 1j * size[1] * outline.imag) * cmath.rect(2, math.radians(angle))
-    return float(np.abs(points.real).max()), float(np.abs(points.imag).max())
+def is_at(point: complex, box: Box, within: float = 0.35) -> bool:
+    """Whether a point lies within that share of a box's width and height from its centre."""
+    offset = point - centre_of(box)
+    return math.hypot(offset.real / box.w, offset.imag / box.h) < within
 
 
 class Pose(NamedTuple):
@@ -48,17 +57,17 @@ class Pose(NamedTuple):
         zoom = math.sqrt(self.size[0] * self.size[1] / (earlier.size[0] * earlier.size[1]))
         return cmath.rect(zoom, math.radians(self.angle - earlier.angle))
 
-    def moved(self, centre: complex, zoom: float, angle: float, outline: np.ndarray) -> "Pose":
+    def moved(self, centre: complex, zoom: float, angle: float, shape: Shape) -> "Pose":
         """The same rigid target, at another place, size and angle."""
         w, h = self.box.w * zoom, self.box.h * zoom
         if angle != self.angle:
-            before, after = extent(outline, self.size, self.angle), extent(outline, self.size, angle)
+            before, after = shape.extent(self.size, self.angle), shape.extent(self.size, angle)
             w, h = w * after[0] / before[0], h * after[1] / before[1]
         return Pose(box_at(centre, w, h), angle, (self.size[0] * zoom, self.size[1] * zoom))
 
-    def turned_to(self, angle: float, outline: np.ndarray) -> "Pose":
+    def turned_to(self, angle: float, shape: Shape) -> "Pose":
         """In the same upright box."""
-        return self.moved(self.centre, 1, angle, outline).bounded_by(self.box) if angle != self.angle else self
+        return self.moved(self.centre, 1, angle, shape).bounded_by(self.box) if angle != self.angle else self
 
     def bounded_by(self, box: Box) -> "Pose":
         """At the same angle, stretched to fill another box."""

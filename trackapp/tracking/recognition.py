@@ -52,7 +52,8 @@ class Recognition:
             return sighting.score * support >= settings.return_above * max(self._latest, _LEAST_USUAL)
         steady = sighting.score >= self._latest * (settings.leap_above if leaps else settings.stay_above)
         if steady and sighting.score < settings.colourless_above * self._latest:
-            steady = self.likeness(image, sighting) >= settings.resembles_above or self.palette.support(image, sighting.box) > _OWN_COLOURS
+            keeps_colours = self.palette.support(image, sighting.box) > _OWN_COLOURS
+            steady = keeps_colours or self.likeness(image, sighting) >= settings.resembles_above
         return steady and (sighting.score + self._latest) / 2 >= settings.lost_below
 
     def has_dipped(self, sighting: Sighting) -> bool:
@@ -61,7 +62,9 @@ class Recognition:
     def is_sure(self, image: Image, sighting: Sighting) -> bool:
         """A score that is a little low passes only with the target's colours."""
         share = sighting.score / max(self._usual, _LEAST_USUAL)
-        return not self.has_dipped(sighting) or (share >= self._settings.tracked_above and self.likeness(image, sighting) >= self._settings.coloured_above)
+        return not self.has_dipped(sighting) or (
+            share >= self._settings.tracked_above and self.likeness(image, sighting) >= self._settings.coloured_above
+        )
 
     def miss(self) -> None:
         self.lost_for += 1
@@ -75,9 +78,11 @@ class Recognition:
         """Other evidence has shown that this is the target."""
         self.lost_for, self.probation, self.has_place, self.is_suspect = 0, 0, True, False
 
-    def note(self, image: Image, sighting: Sighting) -> None:
-        """The target was taken to be where the networks saw this."""
+    def note(self, image: Image, sighting: Sighting | None) -> None:
+        """The target was found, and the networks saw this there."""
         self.lost_for = 0
+        if not sighting:
+            return
         self._latest += _LATEST_RATE * (sighting.score - self._latest)
         if self.probation:
             self._held += _HELD_RATE * (self.likeness(image, sighting) - self._held)
@@ -87,10 +92,10 @@ class Recognition:
             self._usual += _USUAL_RATE * (sighting.score - self._usual)
 
     def suspect(self, image: Image, sighting: Sighting) -> None:
-        """What the box holds may be background. Learning from it would make it score as the target did."""
-        if not self.probation:
-            self._held = self.likeness(image, sighting)
-        self.probation, self.is_suspect = max(self.probation, _SUSPECT_FRAMES), True
+        """The box has stopped. If it holds background, learning from that would make it score as the target did."""
+        if (likeness := self.likeness(image, sighting)) < self._settings.parked_above:
+            self._held = self._held if self.probation else likeness
+            self.probation, self.is_suspect = max(self.probation, _SUSPECT_FRAMES), True
 
     def adopt(self, image: Image, sighting: Sighting) -> None:
         self.confirm()

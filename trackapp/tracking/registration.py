@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-
 from trackapp.values import Box
 
 from .binning import Picture
-from .pose import ELLIPSE, RECTANGLE, Pose, box_at
+from .path import Path
+from .pose import Pose, Shape, box_at
 from .settings import Settings
 from .sketch import Sketch
 from .view import Match, View
@@ -35,7 +34,7 @@ class Registration:
     def __init__(self, picture: Picture, pose: Pose, settings: Settings) -> None:
         self._settings, self._angle, self._correlation = settings, 0.0, 1.0
         self.first = self.recent = self.trusted = View(picture, pose)  # the last is from the last sure frame
-        self.outline, self._is_outlined = RECTANGLE, False
+        self.shape, self._knows_shape = Shape.RECTANGLE, False
         self._firm_frames = 0
         self.is_holding = True  # whether a view fitted in the last frame
         self._unanchored_for = self._failed_for = 0  # frames since the first view fitted, and since either did
@@ -50,64 +49,81 @@ class Registration:
         """Whether the first view has fitted closely for some frames, and some view has fitted ever since."""
         return self._firm_frames >= _RIGID_FRAMES
 
-    def set_outline(self, outline: np.ndarray) -> None:
-        self.outline, self._is_outlined = outline, True
+    def set_shape(self, shape: Shape) -> None:
+        self.shape, self._knows_shape = shape, True
 
     def knows_bounds(self, pose: Pose) -> bool:
         """A turn tells the upright bounds of a patch or a ball, but not of a long object, whose shape is unknown."""
-        return self.outline is RECTANGLE or abs(pose.angle) < _TURNED or 1 / _ROUND < pose.size[0] / pose.size[1] < _ROUND
+        is_round = 1 / _ROUND < pose.size[0] / pose.size[1] < _ROUND
+        return self.shape is Shape.RECTANGLE or is_round or abs(pose.angle) < _TURNED
 
     def wake(self) -> None:
+        """Try both views in the next frame."""
         self.is_holding, self._unanchored_for, self._failed_for = True, 0, 0
 
     def align(self, picture: Picture, guess: Pose) -> Fix | None:
         """The target's pose, if it lies within a few samples of the guess."""
-        settings, first, is_fresh = self._settings, None, self._unanchored_for < _RETRY
-        if is_fresh or self._unanchored_for % (2 * _RETRY) < 1 + (self._failed_for >= _RETRY) * 3:
+        settings, first, turn = self._settings, None, self._unanchored_for % (2 * _RETRY)
+        # While no view fits, this is called only every few frames, and every other call tries the first view.
+        if self._unanchored_for < _RETRY or turn < (_RETRY if self._failed_for >= _RETRY else 1):
             first = self._align_first(picture, guess)
             is_firm = first.fit >= settings.firm_above
             if not is_firm and self.is_rigid and (covered := self._covered(picture, guess, first)):
                 return Fix(covered, True, False, True)
             if first.correlation >= settings.anchored_above:
                 return Fix(first, True, is_firm)
-        recent = first if first and self.recent is self.first else self.recent.align(picture, guess, self.outline if self.is_rigid else ELLIPSE)
+        recent = (
+            first
+            if first and self.recent is self.first
+            else self.recent.align(picture, guess, self.shape if self.is_rigid else Shape.ELLIPSE)
+        )
         if recent.correlation < settings.rigid_above:
             return None
         if recent.agreement < settings.turning_above:
-            recent = recent._replace(pose=recent.pose.turned_to(self._angle, self.outline))
+            recent = recent._replace(pose=recent.pose.turned_to(self._angle, self.shape))
         return Fix(recent, False, recent.correlation >= settings.resting_above)
 
-    def is_jolted(self, fix: Fix | None) -> bool:
-        """Whether the fit has fallen so suddenly that a better one may lie elsewhere."""
-        if fix and (fix.is_covered or fix.match.correlation > self._correlation - _SUDDEN):
-            return False
-        return self._correlation >= self._settings.firm_above
-
-    def search(self, picture: Picture, guess: Pose, least: float, allowed: Callable[[Match], bool]) -> Fix | None:
-        """The nearest place, within reach of a jolt or a scroll, with a correlation above `least`."""
+    def follow(self, picture: Picture, path: Path, is_allowed: Callable[[Match], bool]) -> Fix | None:
+        """Align at the predicted pose. If a close fit falls suddenly, as after a jolt or a scroll, look around too."""
+        settings, guess = self._settings, path.predicted
+        fix = self.align(picture, guess)
+        correlation = fix.match.correlation if fix else 0
+        was_rigid = self._correlation >= settings.firm_above and (self.is_rigid or path.steps < _RIGID_FRAMES)
+        if not was_rigid or correlation > self._correlation - _SUDDEN or (fix and fix.is_covered):
+            return fix
         sketch = Sketch(self.recent, _FINE)
         reach = 2 * _REACH * sketch.step
-        region = box_at(guess.centre, guess.box.w + reach, guess.box.h + reach)
-        places = sketch.places(picture, region, 4)
-        for place in sorted((p for like, p in places if like > 0.8 * places[0][0]), key=lambda p: abs(p - guess.centre)):
-            fix = self.align(picture, guess.at(place))
-            if fix and fix.match.correlation > max(least, self._settings.anchored_above) and allowed(fix.match):
-                return fix
-        return None
+        places = sketch.places(picture, box_at(guess.centre, guess.box.w + reach, guess.box.h + reach), 4)
+        likely = (place for likeness, place in places if likeness > 0.8 * places[0][0])
+        for place in sorted(likely, key=lambda place: abs(place - guess.centre)):
+            other = self.align(picture, guess.at(place))
+            if (
+                other
+                and other.match.correlation > max(correlation, settings.anchored_above)
+                and is_allowed(other.match)
+            ):
+                return other
+        return fix
+
+    def may_have_drifted(self, fix: Fix) -> bool:
+        """Whether a fix is by the recent view, and the target has moved or changed since that was taken."""
+        has_moved = fix.match.pose.box.overlap(self.recent.pose.box) < 0.95
+        return not fix.from_first and (has_moved or fix.match.correlation < 0.998)
 
     def recognise(self, picture: Picture, box: Box) -> Match | None:
         """The target's pose, if about that box it looks just as it did when last sure."""
         known = self.trusted.pose
-        guess = known.moved(complex(*box.centre), box.side / known.box.side, known.angle, self.outline)
-        match = self.trusted.align(picture, guess, self.outline)
+        guess = known.moved(complex(*box.centre), box.side / known.box.side, known.angle, self.shape)
+        match = self.trusted.align(picture, guess, self.shape)
         return match if match.correlation >= self._settings.anchored_above else None
 
-    def settle(self, picture: Picture, pose: Pose, fix: Fix | None, is_sure: bool, is_proof: bool) -> None:
+    def settle(self, picture: Picture, pose: Pose, fix: Fix | None, is_sure: bool, stays_rigid: bool) -> None:
         """Note where the target was taken to be."""
         anchored, self.is_holding, self._angle = bool(fix and fix.from_first), fix is not None, pose.angle
-        self._unanchored_for, self._failed_for = 0 if anchored else self._unanchored_for + 1, 0 if fix else self._failed_for + 1
+        self._unanchored_for = 0 if anchored else self._unanchored_for + 1
+        self._failed_for = 0 if fix else self._failed_for + 1
         is_firm = bool(fix and anchored and fix.match.correlation >= self._settings.firm_above)
-        self._firm_frames = self._firm_frames + is_firm if is_proof else 0
+        self._firm_frames = self._firm_frames + is_firm if stays_rigid else 0
         if not (fix and fix.is_covered):
             self._correlation = fix.match.correlation if fix else 0
         # A view that still fits is kept, since each renewal adds a little drift.
@@ -120,14 +136,15 @@ class Registration:
         self.is_holding, self._unanchored_for, self._failed_for = False, self._unanchored_for + 1, 0
 
     def _align_first(self, picture: Picture, guess: Pose) -> Match:
-        match = self.first.align(picture, guess, self.outline)
-        if self._is_outlined or abs(match.pose.angle) < _TURNED or match.correlation < self._settings.anchored_above:
+        match = self.first.align(picture, guess, self.shape)
+        if self._knows_shape or abs(match.pose.angle) < _TURNED or match.correlation < self._settings.anchored_above:
             return match
-        self.set_outline(RECTANGLE if self.first.corners_follow(picture, match.pose) else ELLIPSE)
-        return self.first.align(picture, match.pose, self.outline)
+        self.set_shape(Shape.RECTANGLE if self.first.corners_follow(picture, match.pose) else Shape.ELLIPSE)
+        return self.first.align(picture, match.pose, self.shape)
 
     def _covered(self, picture: Picture, guess: Pose, match: Match) -> Match | None:
         """A match of part of the first view. A sudden zoom would only be stretching that part over what covers it."""
         if not 1 / _STEADY < abs(match.pose.similarity_from(guess)) < _STEADY:
-            match = self.first.align(picture, guess, self.outline, zooms=False)
-        return match if match.agreement >= self._settings.covered_above and match.pose.box.overlap(guess.box) > 0.75 else None
+            match = self.first.align(picture, guess, self.shape, zooms=False)
+        is_in_place = match.pose.box.overlap(guess.box) > 0.75
+        return match if is_in_place and match.agreement >= self._settings.covered_above else None

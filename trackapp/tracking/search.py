@@ -38,8 +38,9 @@ def tiles(around: Box, frame_size: tuple[int, int], sides: tuple[float, float]) 
 
 
 class Search:
-    def __init__(self, target: Target) -> None:
-        self._target, self._settings = target, target.settings
+    def __init__(self, target: Target, is_free: Callable[[Box], bool]) -> None:
+        """`is_free` says whether no other target is on what lies in a box."""
+        self._target, self._settings, self._is_free = target, target.settings, is_free
         self._tiles, self._sweep = self._sketched_tiles(), self._swept_boxes()
         self._places = [] if target.recognition.has_place else [(1.0, target.trusted_box)]  # worth a look, best first
         self._checked: list[tuple[int, Box]] = []  # and when
@@ -59,13 +60,16 @@ class Search:
         for turn in count():
             known = self._target.trusted_box.grown((1.3, 0.9)[turn % 2])
             across, down = ((self._settings.crop_size - 0.7 * TARGET_SIDE) * scale for scale in crop_scale(known))
-            yield from (Box.around(*tile.centre, known.w, known.h) for tile in tiles(known, self._target.frame_size, (across, down)))
+            yield from (
+                Box.around(*tile.centre, known.w, known.h)
+                for tile in tiles(known, self._target.frame_size, (across, down))
+            )
 
-    def scan(self, picture: Picture, is_free: Callable[[Box], bool]) -> Iterator[Match]:
+    def scan(self, picture: Picture) -> Iterator[Match]:
         """Sketch the next tile, and give the places in it where the target's very pixels are."""
         sketch, tile, size = next(self._tiles)
         places = [(like, box_at(centre, size.w, size.h)) for like, centre in sketch.places(picture, tile, _PLACES)]
-        places = [(like, box) for like, box in places if is_free(box)]
+        places = [(like, box) for like, box in places if self._is_free(box)]
         self._places = sorted(places + [(0.9 * like, box) for like, box in self._places], reverse=True)[: 2 * _PLACES]
         for like, box in places[:3]:
             # A suspect would only match the view that was taken of it.
@@ -81,7 +85,7 @@ class Search:
         target = self._target
         self._frames, self._age = self._frames + 1 if target.state is State.LOST else 0, self._age + 1
         effort = share * self._settings.search_looks * (1 if 0 < self._frames <= _URGENT_FRAMES else _LATE_EFFORT)
-        looks = [target.look_at(self._candidate, self._settings.nearness)] if self._candidate else []
+        looks = [target.look_at(self._candidate)] if self._candidate else []
         self._checked = [(age, box) for age, box in self._checked if self._age - age < _RECHECK]
         wanted = max(int(effort), len(looks) + 1)
         while len(looks) < wanted:
@@ -98,15 +102,20 @@ class Search:
                 return box
         return None
 
-    def observe(self, picture: Picture, sightings: list[Sighting], is_free: Callable[[Box], bool]) -> Sighting | None:
-        """The target, once a candidate's score and colours have matched in two frames running."""
-        image, recognition = picture.image, self._target.recognition
-        likeness, held = partial(recognition.likeness, image), sightings[0] if self._candidate else None
-        if held and self._confirmed and self._is_sized(held.box) and is_free(held.box) and recognition.convinces(image, held):
+    def observe(self, picture: Picture, seen: list[list[Sighting]]) -> Sighting | None:
+        """From what the looks saw: the target, once a candidate's score and colours have matched in two frames."""
+        recognition = self._target.recognition
+        likeness, convinces = (
+            partial(recognition.likeness, picture.image),
+            partial(recognition.convinces, picture.image),
+        )
+        free = [next((sighting for sighting in sightings if self._is_free(sighting.box)), None) for sightings in seen]
+        held = free[0] if self._candidate else None
+        if held and self._confirmed and self._is_sized(held.box) and convinces(held):
             self._candidate, self._confirmed = None, False
             return held
         # A closer look improves a candidate's box, so it may have a few before it must make way.
-        others = [sighting for sighting in sightings[held is not None and self._tries >= _TRIES :] if is_free(sighting.box)]
+        others = [sighting for sighting in free[held is not None and self._tries >= _TRIES :] if sighting]
         if self._target.state is not State.LOST:
             others = [sighting for sighting in others if sighting.box.overlap(self._target.box) < 0.2]
         if (best := max(others, key=likeness, default=None)) is None:
@@ -114,7 +123,7 @@ class Search:
             return None
         self._tries = self._tries + 1 if best is held else 0
         self._candidate = self._plausible(best.box) if likeness(best) >= _WORTH_A_LOOK else None
-        self._confirmed = recognition.convinces(image, best)
+        self._confirmed = convinces(best)
         return None
 
     def _is_sized(self, box: Box) -> bool:

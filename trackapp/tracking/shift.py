@@ -55,5 +55,9 @@ def edge_correlation(before: Array, after: Array, dx: int, dy: int) -> float:
         old_below, new_below = before[y - dy + 2, max(-dx, 0) :], after[y + 2, max(dx, 0) :]
         for x in range(width - abs(dx) - 2):
             a, b, c, d = old[x + 2] - old[x], old_below[x] - old[x], new[x + 2] - new[x], new_below[x] - new[x]
-            shared, old_energy, new_energy = shared + a * c + b * d, old_energy + a * a + b * b, new_energy + c * c + d * d
+            shared, old_energy, new_energy = (
+                shared + a * c + b * d,
+                old_energy + a * a + b * b,
+                new_energy + c * c + d * d,
+            )
     return float(shared / np.sqrt(old_energy * new_energy))

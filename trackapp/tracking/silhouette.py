@@ -86,8 +86,10 @@ def _clump(picture: Picture, region: Box, step: int, body: Body, contrast: float
     areas = np.minimum(distance[rows, columns] / (0.8 * contrast), 1) * step**2
     runs_out = rows[0] == 0 or rows[-1] == height - 1 or columns.min() == 0 or columns.max() == width - 1
     faint = np.count_nonzero((distance > 0.2 * contrast) & (distance < 0.4 * contrast))
-    is_crisp = faint < 0.3 * len(points)
-    return Clump(points[mine], areas, step, contrast, bool(touched.max() > 0.85 * touched.sum()), is_crisp, bool(runs_out))
+    is_crisp = int(faint) < 0.3 * len(points)
+    return Clump(
+        points[mine], areas, step, contrast, bool(touched.max() > 0.85 * touched.sum()), is_crisp, bool(runs_out)
+    )
 
 
 class Silhouette:
@@ -120,7 +122,9 @@ class Silhouette:
 
     def expect(self, jolt: complex) -> Body:
         """Its body in the next frame, if the camera's motion changes so much."""
-        return self.body._replace(centre=self.body.centre + self._velocity + jolt, heading=self.body.heading + self._spin)
+        return self.body._replace(
+            centre=self.body.centre + self._velocity + jolt, heading=self.body.heading + self._spin
+        )
 
     def clump(self, picture: Picture, body: Body) -> Clump | None:
         side, step = 9 * math.sqrt(body.along) + 6, max(int(math.sqrt(self.area) / _ACROSS), 1)
@@ -128,7 +132,10 @@ class Silhouette:
 
     def fits(self, clump: Clump) -> bool:
         """Whether a clump is about as large and as long as the target has lately been."""
-        changes = clump.areas.sum() / self.area, math.sqrt(Body.of(clump.points, clump.areas, 0).along / self.body.along)
+        changes = (
+            clump.areas.sum() / self.area,
+            math.sqrt(Body.of(clump.points, clump.areas, 0).along / self.body.along),
+        )
         return not clump.runs_out and all(1 / _LARGEST_CHANGE < change < _LARGEST_CHANGE for change in changes)
 
     def alone(self, clump: Clump, expected: Body) -> Pose:

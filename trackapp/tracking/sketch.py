@@ -25,7 +25,10 @@ class Sketch:
         # A filter's answer lies on the cell at or just past the middle of its kernel.
         first = binned.to_cells(view.pose.centre) - scale * complex(width - 1, height - 1) / 2
         self._offset = -complex(1 - width % 2, 1 - height % 2) * self.step / 2
-        move, flags = np.array([[scale, 0, first.real], [0, scale, first.imag]]), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        move, flags = (
+            np.array([[scale, 0, first.real], [0, scale, first.imag]]),
+            cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        )
         blurred = (cv2.GaussianBlur(plane, (0, 0), 0.65 * scale) for plane in binned.cells)
         cells = np.array([cv2.warpAffine(p, move, (width, height), None, flags, cv2.BORDER_REPLICATE) for p in blurred])
         self._means = cells.mean((1, 2))

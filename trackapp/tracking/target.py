@@ -1,23 +1,25 @@
 """One target's pose and state, and what each kind of evidence remembers of it."""
 
 import math
+from dataclasses import replace
 
 from trackapp.values import Box, Doubt, Estimate, State
 
 from .binning import Picture
+from .calibration import Calibration
 from .camera import Thumbnail
 from .difference import Surroundings
-from .finding import Finding
+from .finding import CERTAIN, Finding
 from .localiser import Look, Sighting, TrainingSample, crop_aspect
+from .palette import blends_in
 from .path import Path
-from .pose import ELLIPSE, RECTANGLE, Pose, box_at, centre_of
+from .pose import Pose, Shape
 from .recognition import Recognition
-from .registration import Fix, Registration
+from .registration import Registration
 from .settings import Settings
 from .silhouette import Silhouette
 
-SMALLEST_SIDE = 3.0
-_LARGEST_BIAS = 0.2
+_SMALLEST_SIDE = 3.0
 _OBJECT = 0.62  # how well the networks must find the user's box in its own frame, to know it for an object
 _BALL_SPREAD, _BALL_ASPECT, _BALL_SIZE = 85.0**2, 1.7, 0.085  # the last is of the frame's diagonal
 _SETTLED = 0.88  # an overlap
@@ -44,10 +46,11 @@ class Target:
         self.silhouette = Silhouette.within(picture, self.pose)
         self.registration = Registration(picture, self.pose, settings)
         if self.silhouette and not self.silhouette.fills_box:
-            self.registration.set_outline(ELLIPSE)
+            self.registration.set_shape(Shape.ELLIPSE)
         self._first_aspect = self._recent_aspect = crop_aspect(box)
-        self._smallest = min(box.w, SMALLEST_SIDE), min(box.h, SMALLEST_SIDE)
-        self._bias, self._is_object = [0.0] * 4, True
+        self._smallest = min(box.w, _SMALLEST_SIDE), min(box.h, _SMALLEST_SIDE)
+        self.calibration = Calibration(box, box, settings)
+        self._is_object, self._blends_in = True, blends_in(picture.image, box)
 
     @property
     def box(self) -> Box:
@@ -67,8 +70,11 @@ class Target:
     @property
     def estimate(self) -> Estimate:
         box, angle, size = self.pose
-        state, doubt = (State.UNCERTAIN, Doubt.IDENTITY) if self.is_confused and self.state.has_box else (self.state, self.doubt)
-        return Estimate(box, self.score, state, None, angle, size if angle else None, doubt, self.after_cut)
+        estimate = Estimate(
+            box, self.score, self.state, None, angle, size if angle else None, self.doubt, self.after_cut
+        )
+        is_confused = self.is_confused and self.state.has_box
+        return replace(estimate, state=State.UNCERTAIN, doubt=Doubt.IDENTITY) if is_confused else estimate
 
     @property
     def is_sought(self) -> bool:
@@ -82,65 +88,53 @@ class Target:
     @property
     def is_ball_like(self) -> bool:
         """Whether its mean colour and its size describe it well."""
-        is_small = self.box.side < _BALL_SIZE * math.hypot(*self.frame_size)
-        return is_small and self.surroundings.spread < _BALL_SPREAD and 1 / _BALL_ASPECT < self.box.w / self.box.h < _BALL_ASPECT
+        is_small, aspect = self.box.side < _BALL_SIZE * math.hypot(*self.frame_size), self.box.w / self.box.h
+        return is_small and self.surroundings.spread < _BALL_SPREAD and 1 / _BALL_ASPECT < aspect < _BALL_ASPECT
 
     def is_rival_of(self, other: "Target") -> bool:
         return other is not self and other not in self.nested
 
-    def look_at(self, expected: Box, nearness: float) -> Look:
+    def look_at(self, expected: Box, nearness: float | None = None) -> Look:
         aspect = self._recent_aspect + self.settings.loyalty * (self._first_aspect - self._recent_aspect)
-        return Look(self.slot, expected, aspect, nearness)
+        return Look(self.slot, expected, aspect, self.settings.nearness if nearness is None else nearness)
 
     def calibrate(self, sighting: Sighting) -> None:
-        """Learn how the user's box differs from the one that the head draws in the same frame."""
-        given, seen = self.box, sighting.box
-        self._is_object = sighting.score * math.sqrt(given.overlap(seen)) > _OBJECT
-        if not (self._is_object or self.silhouette or self.is_ball_like):
-            self.registration.set_outline(RECTANGLE)
-        shift = (given.centre[0] - seen.centre[0]) / seen.w, (given.centre[1] - seen.centre[1]) / seen.h
-        slack = (self.settings.calibration * math.log(ratio) for ratio in (given.w / seen.w, given.h / seen.h))
-        self._bias = [min(max(error, -_LARGEST_BIAS), _LARGEST_BIAS) for error in (*shift, *slack)]
-
-    def drawn_to(self, pose: Pose, sighting: Sighting, pull: float = 1, frames: int = 1) -> Pose:
-        """A pose, moved that share of the way to the networks' box. Its size goes as far as it would in `frames`."""
-        seen, (dx, dy, wider, taller), trust = sighting.box, self._bias, min(2 * sighting.score, 1)
-        rates = self.settings.size_rate, self.settings.aspect_rate
-        size_rate, aspect_rate = (1 - (1 - trust * rate) ** frames for rate in rates)
-        across, down = math.log(seen.w / pose.box.w) + wider, math.log(seen.h / pose.box.h) + taller
-        growth, stretch = size_rate * (across + down) / 2, aspect_rate * (across - down) / 2
-        centre = pose.centre + pull * (centre_of(seen) + complex(dx * seen.w, dy * seen.h) - pose.centre)
-        return pose.bounded_by(box_at(centre, pose.box.w * math.exp(growth + stretch), pose.box.h * math.exp(growth - stretch)))
-
-    def has_changed(self, fix: Fix) -> bool:
-        """Whether it has moved or changed its looks since the recent view was taken."""
-        return fix.match.correlation < 0.998 or fix.match.pose.box.overlap(self.registration.recent.pose.box) < 0.95
+        """Learn from what the networks see in the frame in which it was marked."""
+        self.calibration = Calibration(self.box, sighting.box, self.settings)
+        is_recognised = sighting.score * math.sqrt(self.box.overlap(sighting.box)) > _OBJECT
+        self._is_object = is_recognised or self.silhouette is not None or not self._blends_in
+        if not (self._is_object or self.is_ball_like):
+            self.registration.set_shape(Shape.RECTANGLE)
 
     def accept(self, picture: Picture, finding: Finding, is_crossing: bool) -> TrainingSample:
         """Go to a finding, and say what the networks should learn from it."""
-        recognition, sighting = self.recognition, finding.sighting
-        if finding.is_proof:
-            recognition.confirm()
-        elif sighting and self._is_left_behind(finding) and recognition.likeness(picture.image, sighting) < self.settings.parked_above:
-            recognition.suspect(picture.image, sighting)
-        on_probation = recognition.probation > 0
-        recognition.lost_for = 0
-        if sighting:
-            recognition.note(picture.image, sighting)
-        self.pose, self.score, self.is_led_by_outline = self._bounded(finding.pose), finding.score, finding.is_outline
-        self.doubt = Doubt.IDENTITY if on_probation else finding.doubt
+        sighting, doubt = finding.sighting, self._judge(picture, finding)
+        self.pose, self.score, self.doubt = self._bounded(finding.pose), finding.score, doubt
+        self.is_led_by_outline = finding.is_outline
         is_exact = bool(finding.fix and finding.fix.is_firm) or self.is_pattern
         self.looseness = min(max(self.looseness + (-_HAND_OVER if is_exact else _HAND_OVER), 0), 1)
         if sighting:
-            self.is_resizing = self.box.overlap(self.drawn_to(self.pose, sighting, 0, 99).box) < _SETTLED
+            seen = self.calibration.corrected(sighting.box)
+            self.is_resizing = self.box.overlap(Box.around(*self.box.centre, seen.w, seen.h)) < _SETTLED
         self.path.advance(self.pose, is_steady=not is_crossing)
         self._remember(picture, finding)
-        if self.doubt is Doubt.IDENTITY or not (sighting or finding.is_proof):
+        if doubt is Doubt.IDENTITY or not (sighting or finding.is_proof):
             return TrainingSample(self.box, 0)
         self._recent_aspect += self.settings.template_rate * (crop_aspect(self.box) - self._recent_aspect)
-        return TrainingSample(self.box, 1 if self.doubt is Doubt.NONE and not is_crossing else self.settings.doubtful_sample)
+        return TrainingSample(self.box, 1 if doubt is Doubt.NONE and not is_crossing else self.settings.doubtful_sample)
 
-    def _is_left_behind(self, finding: Finding) -> bool:
+    def _judge(self, picture: Picture, finding: Finding) -> Doubt:
+        """A finding's doubt, in the light of the frames before it."""
+        recognition, sighting = self.recognition, finding.sighting
+        if finding.is_proof:
+            recognition.confirm()
+        elif sighting and self._has_stopped_in_doubt(finding):
+            recognition.suspect(picture.image, sighting)
+        doubt = Doubt.IDENTITY if recognition.probation else finding.doubt
+        recognition.note(picture.image, sighting)
+        return doubt
+
+    def _has_stopped_in_doubt(self, finding: Finding) -> bool:
         """Whether, since it fell into doubt, what is in the box has stood as still as the background does."""
         is_rigid = bool(finding.fix and finding.fix.match.correlation >= self.settings.firm_above)
         return self.doubted_for > 0 and self.path.is_parked and (is_rigid or self.recognition.is_suspect)
@@ -175,7 +169,7 @@ class Target:
         if estimate.state.has_box:
             pose = Pose(estimate.box, estimate.angle, estimate.size or (estimate.box.w, estimate.box.h))
             doubt = Doubt.NONE if estimate.state is State.TRACKED else Doubt.PLACE
-            self.restart(picture, Finding(pose, estimate.score, 1, doubt))
+            self.restart(picture, Finding(pose, estimate.score, CERTAIN, doubt))
             self.registration.wake()
         else:
             self.miss(picture, estimate.score, False)
@@ -183,7 +177,8 @@ class Target:
     def _remember(self, picture: Picture, finding: Finding) -> None:
         is_sure = self.doubt is Doubt.NONE
         self.doubted_for = 0 if is_sure else self.doubted_for + 1
-        self.registration.settle(picture, self.pose, finding.fix, is_sure, finding.is_proof and (self.is_pattern or not finding.fix or finding.fix.from_first))
+        stays_rigid = finding.is_proof and (self.is_pattern or not finding.fix or finding.fix.from_first)
+        self.registration.settle(picture, self.pose, finding.fix, is_sure, stays_rigid)
         reach = max(self.settings.reach, 1.3 * abs(self.path.velocity) / self.box.side + 1)
         self.surroundings.keep(picture, self.box, self.pose.centre, min(reach, 2 * self.settings.reach))
         if is_sure and self.path.steps > 1:

@@ -12,7 +12,7 @@ from trackapp.values import Box
 
 from .alignment import LEVEL, NOISE, align, describe, sample, shows_turn
 from .binning import Binned, Picture
-from .pose import RECTANGLE, Pose, box_at, extent
+from .pose import Pose, Shape, box_at
 
 _ACROSS = 30  # samples along the side of a square box
 _FINEST, _FEWEST = 0.8, 5  # pixels between samples, and samples along a side
@@ -82,13 +82,13 @@ class View:
         points, terms, mean = describe(grey, centre, spacing / binned.step, rows, columns)
         return points, terms, shows_turn(points, terms) > _ROUND, mean, bool(terms[LEVEL].std() < NOISE)
 
-    def align(self, picture: Picture, guess: Pose, outline: np.ndarray, zooms: bool = True) -> Match:
+    def align(self, picture: Picture, guess: Pose, shape: Shape, zooms: bool = True) -> Match:
         points, terms, turns, mean, is_blank = self._model
         if is_blank:  # so nothing can move it
             guess = self.pose
         similarity = guess.similarity_from(self.pose)
         zoom, turn = abs(similarity), guess.angle - self.pose.angle
-        w, h = extent(RECTANGLE, (self.box.w * zoom, self.box.h * zoom), turn) if turn else self.box.grown(zoom)[2:]
+        w, h = Shape.RECTANGLE.extent((self.box.w * zoom, self.box.h * zoom), turn)
         binned = _around(picture, box_at(guess.centre, w, h), self._spacing * zoom)
         grey, start = _grey(binned, self.colour, self._spacing * zoom), similarity * self._spacing / binned.step
         light = np.array([1, mean, 0, 0, 0, 0, 0, 0, 0], float) if self._light is None else self._light.copy()
@@ -100,13 +100,15 @@ class View:
         if fit[0] > 0.9:
             self._light = light
         angle = guess.angle + math.degrees(cmath.phase(axis / start)) if turns else guess.angle
-        pose = self.pose.moved(binned.to_frame(centre), zoom * abs(axis / start), angle, outline)
+        pose = self.pose.moved(binned.to_frame(centre), zoom * abs(axis / start), angle, shape)
         return Match(pose, fit[0], fit[1], binned)
 
     def corners_follow(self, picture: Picture, pose: Pose) -> bool:
         """Whether the corners of the box have turned with its middle, as a card's do and a ball's do not."""
         similarity = pose.similarity_from(self.pose)
-        now = _around(picture, box_at(pose.centre, *[abs(similarity) * 1.2 * math.hypot(*self.box[2:])] * 2), self._spacing)
+        now = _around(
+            picture, box_at(pose.centre, *[abs(similarity) * 1.2 * math.hypot(*self.box[2:])] * 2), self._spacing
+        )
         first, last = (_grey(binned, self.colour, self._spacing) for binned in (self.binned, now))
         for reach in (0.47, 0.58):  # blank corners may still have an edge beyond them
             steps = np.linspace(-reach, reach, 25)
@@ -114,7 +116,9 @@ class View:
             points = points[np.abs(points) > 0.56]
             points = (points.real * self.box.w + 1j * points.imag * self.box.h).astype(np.complex64)
             before = sample(first, self.binned.to_cells(self.pose.centre), complex(1 / self.binned.step), points)[0]
-            turned, upright = (sample(last, now.to_cells(pose.centre), axis / now.step, points)[0] for axis in (similarity, 1 + 0j))
+            turned, upright = (
+                sample(last, now.to_cells(pose.centre), axis / now.step, points)[0] for axis in (similarity, 1 + 0j)
+            )
             if before.var() > 0.03 * self._model[1][LEVEL].var():
                 return bool((turned - before).var() < min(0.2 * before.var(), (upright - before).var()))
         return False
