@@ -1,4 +1,5 @@
 from contextlib import closing
+from unittest import mock
 
 import pytest
 
@@ -41,9 +42,9 @@ def states(session):
 
 def test_a_span_ends_at_a_cut_and_is_uncovered_only_once_all_of_it_was_played(session):
     review = Review(session)
-    review.advance()
-    session.pause()
-    idle(session)
+    with mock.patch.object(session, "watch") as watch:  # as if the user had paused it at once
+        review.advance()
+    assert watch.call_args.args[0] == range(5, 10)
     assert review.left == [(1, range(5, 10)), (1, range(10, 20))]
     with busy(session):
         review.watch()
