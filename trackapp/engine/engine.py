@@ -45,5 +45,6 @@ class Engine:
 
         tracker = self.tracker(masks)
         tracker.add(picture(), BOX)
-        tracker.update(coded_picture())
+        for frame in (coded_picture(), picture(None)):  # a loss needs kernels of its own
+            tracker.update(frame)
         return tracker.device

@@ -23,11 +23,13 @@ from trackapp.video.pixels.yuv import YuvCanvas
 BOX = Box(70, 50, 48, 56)
 
 
-def picture(shift: int = 0) -> np.ndarray:
+def picture(shift: int | None = 0) -> np.ndarray:
+    """With the target moved so far, or else gone."""
     random = np.random.default_rng(0)
     image = cv2.resize(random.integers(60, 140, (9, 12, 3), np.uint8), (192, 144), interpolation=cv2.INTER_CUBIC)
     texture = cv2.resize(random.integers(120, 256, (7, 6, 3), np.uint8), (48, 56), interpolation=cv2.INTER_NEAREST)
-    image[BOX.shifted(shift, shift // 2).pixels(192, 144)] = texture
+    if shift is not None:
+        image[BOX.shifted(shift, shift // 2).pixels(192, 144)] = texture
     return image
 
 

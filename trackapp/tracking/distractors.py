@@ -50,8 +50,10 @@ class Distractors:
             target.recognition.likeness,
             [target.look_at(b, 1) for b in _places(target, kept, candidate.box)],
         )
-        earlier = (best for best, *_ in self._networks.probe(kept.picture.image, looks) if kept.is_apart(best.box))
-        return any(likeness(kept.picture.image, one) > _SAME * likeness(picture.image, candidate) for one in earlier)
+        earlier = [best for best, *_ in self._networks.probe(kept.picture.image, looks)]
+        least = _SAME * likeness(picture.image, candidate)
+        alike = [sighting for sighting in earlier if likeness(kept.picture.image, sighting) > least]
+        return bool(alike) and all(kept.is_apart(sighting.box) for sighting in alike)
 
     def include_match(self, target: Target, candidate: Match) -> bool:
         if not (kept := self._kept.get(target)):

@@ -37,3 +37,4 @@ class Finding(NamedTuple):
     fix: Fix | None = None
     is_proof: bool = False  # whether it shows the target's identity without the networks
     is_outline: bool = False
+    is_guess: bool = False  # a blob that only the next step of its path can confirm

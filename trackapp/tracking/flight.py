@@ -105,4 +105,4 @@ def _alone(target: Target, blob: Blob) -> Finding | None:
     if not (has_flown and is_strong and blob.rival < _CLEAR):
         return None
     is_bounce = path.is_fast and not path.missed and blob.rival < _CLEAR / 2
-    return Finding(pose, score, CERTAIN, Doubt.NONE if is_bounce else Doubt.IDENTITY)
+    return Finding(pose, score, CERTAIN, Doubt.NONE if is_bounce else Doubt.IDENTITY, is_guess=not is_bounce)

@@ -17,6 +17,7 @@ from .search import Search
 from .target import Target
 from .view import Match
 
+_SPECK = 20  # pixels
 _FULL_SEARCHES = 2  # more lost targets than this share their effort, so that a cut does not stall the video
 
 
@@ -62,8 +63,9 @@ class Recovery:
 
     def _find_by_pixels(self, picture: Picture, target: Target) -> bool:
         """A speck's pixels match many specks, so the networks must not deny a match, where they know the target."""
+        is_unknown = target.is_pattern or (target.is_led_by_outline and target.box.side > _SPECK)
         for match in filter(partial(self.may_be, target), self._searches[target].scan(picture)):
-            if target.is_pattern or self._claimants(picture, match.pose.box, [target], target.settings.resembles_above):
+            if is_unknown or self._claimants(picture, match.pose.box, [target], target.settings.resembles_above):
                 target.recognition.confirm()
                 self._restart(
                     picture, target, Finding(match.pose, match.correlation, CERTAIN, Doubt.NONE, is_proof=True)

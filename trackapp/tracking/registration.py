@@ -28,13 +28,18 @@ class Fix(NamedTuple):
     is_covered: bool = False  # part of the first view fits exactly, and the rest not at all
 
 
+def _is_round(pose: Pose) -> bool:
+    return 1 / _ROUND < pose.size[0] / pose.size[1] < _ROUND
+
+
 class Registration:
     """It keeps the first view, which does not drift, and a recent one, which follows slow changes of looks."""
 
     def __init__(self, picture: Picture, pose: Pose, settings: Settings) -> None:
         self._settings, self._angle, self._correlation = settings, 0.0, 1.0
         self.first = self.recent = self.trusted = View(picture, pose)  # the last is from the last sure frame
-        self.shape, self._knows_shape = Shape.RECTANGLE, False
+        self.shape = Shape.RECTANGLE
+        self._tests: tuple[float, ...] = _TURNED, 2 * _TURNED  # the angles at which that is yet to be tested
         self._firm_frames = 0
         self.is_holding = True  # whether a view fitted in the last frame
         self._unanchored_for = self._failed_for = 0  # frames since the first view fitted, and since either did
@@ -50,12 +55,11 @@ class Registration:
         return self._firm_frames >= _RIGID_FRAMES
 
     def set_shape(self, shape: Shape) -> None:
-        self.shape, self._knows_shape = shape, True
+        self.shape, self._tests = shape, ()
 
     def knows_bounds(self, pose: Pose) -> bool:
         """A turn tells the upright bounds of a patch or a ball, but not of a long object, whose shape is unknown."""
-        is_round = 1 / _ROUND < pose.size[0] / pose.size[1] < _ROUND
-        return self.shape is Shape.RECTANGLE or is_round or abs(pose.angle) < _TURNED
+        return self.shape is Shape.RECTANGLE or _is_round(pose) or abs(pose.angle) < _TURNED
 
     def wake(self) -> None:
         """Try both views in the next frame."""
@@ -136,11 +140,19 @@ class Registration:
         self.is_holding, self._unanchored_for, self._failed_for = False, self._unanchored_for + 1, 0
 
     def _align_first(self, picture: Picture, guess: Pose) -> Match:
+        """It is taken for a rectangle until its corners fail to turn with it, which shows better as it turns more."""
         match = self.first.align(picture, guess, self.shape)
-        if self._knows_shape or abs(match.pose.angle) < _TURNED or match.correlation < self._settings.anchored_above:
-            return match
-        self.set_shape(Shape.RECTANGLE if self.first.corners_follow(picture, match.pose) else Shape.ELLIPSE)
-        return self.first.align(picture, match.pose, self.shape)
+        if (
+            self._tests
+            and abs(match.pose.angle) > self._tests[0]
+            and match.correlation >= self._settings.anchored_above
+        ):
+            self._tests = self._tests[1:]
+            is_rough = match.correlation < self._settings.resting_above and not _is_round(match.pose)
+            if is_rough or not self.first.corners_follow(picture, match.pose):
+                self.set_shape(Shape.ELLIPSE)
+                return self.first.align(picture, match.pose, self.shape)
+        return match
 
     def _covered(self, picture: Picture, guess: Pose, match: Match) -> Match | None:
         """A match of part of the first view. A sudden zoom would only be stretching that part over what covers it."""

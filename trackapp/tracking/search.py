@@ -21,9 +21,9 @@ _ZOOMS = (1.0, 1.3, 0.77)  # the size that each pass expects, against the size l
 _COARSE, _TILE = 6, 160  # cells across a box, and across the part of the frame that is sketched in one go
 _PLACES = 8  # from each tile
 _WORTH_A_LOOK = 0.45  # of the usual score; a first look sees the target off centre, and at the wrong size
-_LARGEST_CHANGE = 2.2  # of size while out of sight
+_SUDDEN_CHANGE, _GROWTH, _LARGEST_CHANGE = 1.6, 0.02, 2.2  # of size while out of sight: at once, a frame, and at all
 _TRIES = 2
-_URGENT_FRAMES, _LATE_EFFORT = 45, 0.5
+_URGENT_FRAMES, _LATE_EFFORT = 30, 0.4
 _NEARNESS = 0.6  # of a look at a sketched place
 _RECHECK = 12  # frames after which a place may be looked at again
 
@@ -67,6 +67,9 @@ class Search:
 
     def scan(self, picture: Picture) -> Iterator[Match]:
         """Sketch the next tile, and give the places in it where the target's very pixels are."""
+        self._age += 1
+        if self._age > _URGENT_FRAMES and self._age % 2 and not self._target.is_pattern:
+            return
         sketch, tile, size = next(self._tiles)
         places = [(like, box_at(centre, size.w, size.h)) for like, centre in sketch.places(picture, tile, _PLACES)]
         places = [(like, box) for like, box in places if self._is_free(box)]
@@ -83,7 +86,7 @@ class Search:
         `share` is this target's part of a frame's effort. A target that has long been gone, or may be back, gets less.
         """
         target = self._target
-        self._frames, self._age = self._frames + 1 if target.state is State.LOST else 0, self._age + 1
+        self._frames = self._frames + 1 if target.state is State.LOST else 0
         effort = share * self._settings.search_looks * (1 if 0 < self._frames <= _URGENT_FRAMES else _LATE_EFFORT)
         looks = [target.look_at(self._candidate)] if self._candidate else []
         self._checked = [(age, box) for age, box in self._checked if self._age - age < _RECHECK]
@@ -127,7 +130,12 @@ class Search:
         return None
 
     def _is_sized(self, box: Box) -> bool:
-        return 1 / _LARGEST_CHANGE < box.side / self._target.trusted_box.side < _LARGEST_CHANGE
+        most = (
+            min(_SUDDEN_CHANGE + _GROWTH * self._age, _LARGEST_CHANGE)
+            if self._target.recognition.has_place
+            else _LARGEST_CHANGE
+        )
+        return 1 / most < box.side / self._target.trusted_box.side < most
 
     def _plausible(self, box: Box) -> Box:
         """The head's box is rough when its crop had the wrong scale, so keep half of the remembered shape."""

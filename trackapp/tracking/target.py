@@ -34,7 +34,7 @@ class Target:
         self.nested: set[Target] = set()  # those that were marked inside it, or around it
         self.entangled: set[Target] = set()  # those that were in doubt while it was hidden near them
         self.is_confused = False  # whether it may have changed places with a look-alike, which nothing can undo
-        self.is_led_by_outline = False
+        self.is_led_by_outline = self.is_guessed = False  # as its last finding was
         self.is_resizing = False  # whether its box has yet to reach the size that the networks last saw
         self.looseness = 0.0  # from 0 while its pixels give its box exactly, to 1 while the networks guess it
         self.rested_for = 1  # frames since the networks last looked
@@ -110,7 +110,7 @@ class Target:
         """Go to a finding, and say what the networks should learn from it."""
         sighting, doubt = finding.sighting, self._judge(picture, finding)
         self.pose, self.score, self.doubt = self._bounded(finding.pose), finding.score, doubt
-        self.is_led_by_outline = finding.is_outline
+        self.is_led_by_outline, self.is_guessed = finding.is_outline, finding.is_guess
         is_exact = bool(finding.fix and finding.fix.is_firm) or self.is_pattern
         self.looseness = min(max(self.looseness + (-_HAND_OVER if is_exact else _HAND_OVER), 0), 1)
         if sighting:
@@ -148,6 +148,8 @@ class Target:
         if self.path.missed <= self.settings.longest_flight:
             reach = self.settings.reach + self.path.missed * (1 + min(abs(self.path.velocity) / self.box.side, 3))
             self.surroundings.keep(picture, self.pose.at(self.path.place).box, self.pose.centre, reach)
+        if self.is_guessed:
+            self.pose, self.is_guessed = self.registration.trusted.pose, False
         return TrainingSample(self.box, 0)
 
     def cut_off(self) -> None:

@@ -83,11 +83,11 @@ def _outline_leads(target: Target, outline: Outline, seen: Finding | None) -> bo
 def _sighted(picture: Picture, target: Target, evidence: Evidence) -> list[Finding]:
     """The networks' sightings that are believed, less those of things that were there before the target came."""
     path, difference, registration = target.path, evidence.difference, target.registration
+    places = (target.trusted_box,) if target.is_guessed else (target.box, path.expected.box)
     believed: list[Finding] = []
     for sighting in evidence.sightings:
         if difference and difference.is_background(sighting.box) and not is_at(path.predicted.centre, sighting.box):
             continue
-        places = target.box, path.expected.box
         if not (is_glimpse(target, sighting) or target.recognition.believes(picture.image, sighting, places)):
             break
         fix = _if_at(evidence.fix, sighting)
