@@ -6,6 +6,7 @@ from functools import cache
 from importlib.resources import files
 from types import ModuleType
 from typing import Any, TypeAlias
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -16,6 +17,7 @@ import onnxruntime
 from .kernels import Array
 
 Session: TypeAlias = onnxruntime.InferenceSession
+_OUTPUT_SHAPES: WeakKeyDictionary[Session, dict[object, list[list[int]]]] = WeakKeyDictionary()  # by the inputs'
 
 
 @cache
@@ -55,11 +57,13 @@ class BoundNetwork:
         self._binding = session.io_binding()
         for node, array in zip(session.get_inputs(), inputs, strict=True):
             self._binding.bind_input(node.name, device, 0, np.float32, array.shape, _address(array))
-        # Only a run tells the outputs' shapes.
-        for node in session.get_outputs():
-            self._binding.bind_output(node.name, device)
-        session.run_with_iobinding(self._binding)
-        self.outputs = [xp.zeros(value.shape(), np.float32) for value in self._binding.get_outputs()]
+        known, shapes = _OUTPUT_SHAPES.setdefault(session, {}), tuple(array.shape for array in inputs)
+        if shapes not in known:  # only a run tells them
+            for node in session.get_outputs():
+                self._binding.bind_output(node.name, device)
+            session.run_with_iobinding(self._binding)
+            known[shapes] = [value.shape() for value in self._binding.get_outputs()]
+        self.outputs = [xp.zeros(shape, np.float32) for shape in known[shapes]]
         for node, array in zip(session.get_outputs(), self.outputs, strict=True):
             self._binding.bind_output(node.name, device, 0, np.float32, array.shape, _address(array))
         self._options = onnxruntime.RunOptions()

@@ -81,7 +81,7 @@ class BoxTracker:
         return frame
 
     def _outline(self, picture: Picture, frame: _Frame) -> None:
-        on_floor = {t: (t.silhouette, t.path.jolt) for t in frame if t.silhouette and not t.is_sought}
+        on_floor = {t: (t.silhouette, t.path.jolt) for t in frame if t.silhouette and t.needs_outline}
         for target, outline in share_floor(picture, on_floor).items():
             frame[target].outline = outline
 

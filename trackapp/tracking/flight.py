@@ -16,6 +16,7 @@ _CLEAR, _MUDDLED = 0.7, 0.9  # its rival
 _BUSY = 0.25  # its clutter
 _NEAR = 0.6  # of a box's size
 _BOUNCE = 1.1  # how much better a blob must score than a sighting that lies nearer the path
+_KICK = 2  # box sides that a bounce may add to a step
 _GLIMPSE = 0.3  # a score that is enough for a ball where its flight leads
 
 
@@ -70,7 +71,8 @@ def _recognised(
     """The blob, if the networks see the target there, and better than where they first looked."""
     path, recognition, is_strong = target.path, target.recognition, _is_strong(target, blob)
     is_nearer = not seen or abs(blob.centre - path.predicted.centre) < abs(seen.pose.centre - path.predicted.centre)
-    needed = seen.score * (1 if is_nearer else _BOUNCE if is_strong else math.inf) if seen else 0
+    may_have_bounced = is_strong and abs(blob.centre - path.place) < _KICK * target.box.side + 2 * abs(path.velocity)
+    needed = seen.score * (1 if is_nearer else _BOUNCE if may_have_bounced else math.inf) if seen else 0
     if sighting.score < needed or not is_at(blob.centre, sighting.box):
         return None
     pose = target.pose.at(blob.centre)

@@ -34,7 +34,7 @@ class Networks:
 
     def probe(self, image: Image, looks: Sequence[Look]) -> list[list[Sighting]]:
         """Take looks from which nothing is learned."""
-        return self._look(image, self._batches(looks, keep=False))
+        return self._look(image, self._batches(looks, keep=False)) if looks else []
 
     def learn(self, samples: Mapping[int, TrainingSample]) -> None:
         """Learn from the looks that `follow` last took: a sample for each, by its slot."""

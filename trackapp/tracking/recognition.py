@@ -27,6 +27,10 @@ class Recognition:
         self._held = 0.0  # the likeness of a find that is on probation
         self._usual = self._latest = _TYPICAL_SCORE  # its score over the last second or so, and the last few frames
 
+    @property
+    def is_at_ease(self) -> bool:
+        return self._latest > _TYPICAL_SCORE
+
     def likeness(self, image: Image, sighting: Sighting) -> float:
         """A candidate's score and colours, against what is usual for this target."""
         expected = min(max(self._usual, _LEAST_USUAL), _MOST_USUAL)

@@ -12,7 +12,7 @@ from .settings import Settings
 from .sketch import Sketch
 from .view import Match, View
 
-_RETRY = 4  # frames between tries of a first view that no longer fits
+_RETRY = 4  # frames between tries of a view that no longer fits
 _FINE, _REACH = 14, 45  # cells across a box, and cells to each side, in the search after a jolt
 _RIGID_FRAMES = 3
 _ROUND = 1.25  # an aspect ratio
@@ -41,13 +41,13 @@ class Registration:
         self.shape = Shape.RECTANGLE
         self._tests: tuple[float, ...] = _TURNED, 2 * _TURNED  # the angles at which that is yet to be tested
         self._firm_frames = 0
-        self.is_holding = True  # whether a view fitted in the last frame
-        self._unanchored_for = self._failed_for = 0  # frames since the first view fitted, and since either did
+        self.is_holding = True  # whether a view fitted well in the last frame
+        self._unanchored_for = self._failed_for = 0  # frames since the first view fitted, and since it held
 
     @property
     def is_due(self) -> bool:
         """A target that keeps changing is tried only now and then."""
-        return self._failed_for < _RETRY or self._failed_for % _RETRY == 0
+        return self._failed_for < 2 or self._failed_for % _RETRY == 0
 
     @property
     def is_rigid(self) -> bool:
@@ -69,7 +69,7 @@ class Registration:
         """The target's pose, if it lies within a few samples of the guess."""
         settings, first, turn = self._settings, None, self._unanchored_for % (2 * _RETRY)
         # While no view fits, this is called only every few frames, and every other call tries the first view.
-        if self._unanchored_for < _RETRY or turn < (_RETRY if self._failed_for >= _RETRY else 1):
+        if self._unanchored_for < _RETRY or turn < (_RETRY if self._failed_for >= 2 else 1):
             first = self._align_first(picture, guess)
             is_firm = first.fit >= settings.firm_above
             if not is_firm and self.is_rigid and (covered := self._covered(picture, guess, first)):
@@ -123,9 +123,10 @@ class Registration:
 
     def settle(self, picture: Picture, pose: Pose, fix: Fix | None, is_sure: bool, stays_rigid: bool) -> None:
         """Note where the target was taken to be."""
-        anchored, self.is_holding, self._angle = bool(fix and fix.from_first), fix is not None, pose.angle
+        anchored, self._angle = bool(fix and fix.from_first), pose.angle
+        self.is_holding = bool(fix and (stays_rigid or fix.match.correlation >= self._settings.firm_above))
         self._unanchored_for = 0 if anchored else self._unanchored_for + 1
-        self._failed_for = 0 if fix else self._failed_for + 1
+        self._failed_for = 0 if self.is_holding else self._failed_for + 1
         is_firm = bool(fix and anchored and fix.match.correlation >= self._settings.firm_above)
         self._firm_frames = self._firm_frames + is_firm if stays_rigid else 0
         if not (fix and fix.is_covered):

@@ -68,7 +68,8 @@ class Search:
     def scan(self, picture: Picture) -> Iterator[Match]:
         """Sketch the next tile, and give the places in it where the target's very pixels are."""
         self._age += 1
-        if self._age > _URGENT_FRAMES and self._age % 2 and not self._target.is_pattern:
+        is_urgent = self._target.is_pattern or (self._age <= _URGENT_FRAMES and self._target.state is State.LOST)
+        if self._age % 2 and not is_urgent:
             return
         sketch, tile, size = next(self._tiles)
         places = [(like, box_at(centre, size.w, size.h)) for like, centre in sketch.places(picture, tile, _PLACES)]

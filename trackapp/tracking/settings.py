@@ -27,7 +27,7 @@ class Settings:
     turning_above: float = 0.6  # the share of the recent view that must fit, to count its turn
     covered_above: float = 0.33  # the share of the first view that must fit while something covers the rest
     least_pull: float = 0.3  # higher lets the networks undo the recent view's drift sooner, with more jitter
-    longest_rest: int = 6  # frames; higher is faster, and teaches the networks less while the pixels lead
+    longest_rest: int = 8  # frames; higher is faster, and teaches the networks less while the pixels lead
 
     filter_step: float = 0.19  # higher learns more from each frame
     doubtful_sample: float = 0.3  # of that step; higher learns more while uncertain, from change and from occluders

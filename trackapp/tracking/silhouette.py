@@ -127,8 +127,11 @@ class Silhouette:
         )
 
     def clump(self, picture: Picture, body: Body) -> Clump | None:
+        """What lies where its body is expected."""
         side, step = 9 * math.sqrt(body.along) + 6, max(int(math.sqrt(self.area) / _ACROSS), 1)
-        return _clump(picture, box_at(body.centre, side, side), step, body, self._contrast)
+        clump = _clump(picture, box_at(body.centre, side, side), step, body, self._contrast)
+        self.is_crisp = bool(clump and clump.is_crisp)
+        return clump
 
     def fits(self, clump: Clump) -> bool:
         """Whether a clump is about as large and as long as the target has lately been."""

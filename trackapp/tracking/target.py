@@ -91,6 +91,12 @@ class Target:
         is_small, aspect = self.box.side < _BALL_SIZE * math.hypot(*self.frame_size), self.box.w / self.box.h
         return is_small and self.surroundings.spread < _BALL_SPREAD and 1 / _BALL_ASPECT < aspect < _BALL_ASPECT
 
+    @property
+    def needs_outline(self) -> bool:
+        """A rough silhouette is only a fallback, so it rests while the networks are at ease."""
+        is_in_use = self.is_led_by_outline or bool(self.silhouette and self.silhouette.is_crisp)
+        return not self.is_sought and (is_in_use or not self.recognition.is_at_ease)
+
     def is_rival_of(self, other: "Target") -> bool:
         return other is not self and other not in self.nested
 

@@ -91,7 +91,8 @@ def _sighted(picture: Picture, target: Target, evidence: Evidence) -> list[Findi
         if not (is_glimpse(target, sighting) or target.recognition.believes(picture.image, sighting, places)):
             break
         fix = _if_at(evidence.fix, sighting)
-        if not (fix or believed) and registration.is_due:
+        was_tried = registration.is_holding and is_at(path.predicted.centre, sighting.box, 0.06)
+        if not (fix or believed or was_tried) and registration.is_due:
             fix = _if_at(registration.align(picture, target.calibration.drawn_to(target.pose, sighting)), sighting)
         if fix or not target.is_pattern:
             believed.append(_blended(picture, target, sighting, fix))

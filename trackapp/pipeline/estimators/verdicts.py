@@ -10,7 +10,7 @@ from trackapp.values import Doubt, Estimate, State
 LONGEST_SLIP = 8  # frames before a gap in which the tracker may already have been on something else
 _SAME, _APART = 0.3, 0.05  # overlaps: above the first, two boxes are on one object, and below the second on two
 BEFORE_SPELL = 15  # frames; the tracks are compared this far before a spell, when it had not yet begun
-_FRAMES_APART = 3  # for which they must have parted by then
+_FRAMES_APART = 3  # for which they must have parted by then, while the stored track was sure
 Revised = dict[int, Estimate]  # one target's new results, by frame
 
 
@@ -46,7 +46,7 @@ def judge_find(pairs: Iterable[Pair], stranger: int | None, must_join: bool) -> 
     """
     recovered: Revised = {}
     disputed: Revised = {}  # frames before the gap in which the two tracks are apart
-    surely_seen = 0  # how many frames back
+    surely_seen, is_refuted = 0, False  # the first is how many frames back
     for pair in pairs:
         stored, is_same = pair.stored, pair.overlap > _SAME
         if pair.frame == stranger and is_same:
@@ -65,7 +65,9 @@ def judge_find(pairs: Iterable[Pair], stranger: int | None, must_join: bool) -> 
             return None
         else:
             disputed[pair.frame] = in_doubt(stored)
-    if disputed or must_join:
+            # An uncertain box may hold one part of a target, and the other track the part that shows beyond a post.
+            is_refuted |= stored.state is State.TRACKED
+    if is_refuted or must_join:
         return None
     return dict(islice(recovered.items(), surely_seen))  # a track that fades out has by then left its object
 
@@ -78,7 +80,7 @@ def judge_spell(pairs: Iterable[Pair], length: int) -> Revised | None:
         if not pair.stored or pair.stored.state is State.ABSENT:
             break
         if is_placed(pair.stored):
-            apart = apart + 1 if pair.overlap < _APART else 0
+            apart = apart + (pair.stored.state is State.TRACKED) if pair.overlap < _APART else 0
             if count <= length + LONGEST_SLIP and not pair.is_key:
                 doubted[pair.frame] = in_doubt(pair.stored)
         if pair.is_key:
