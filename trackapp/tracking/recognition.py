@@ -24,6 +24,7 @@ class Recognition:
         self.probation = 0  # frames until an unconfirmed find counts as the target
         self.is_suspect = False  # whether the probation is for staying behind on the background
         self.has_place = True  # a cut takes away the place where it vanished
+        self._contested_for = 0
         self._held = 0.0  # the likeness of a find that is on probation
         self._usual = self._latest = _TYPICAL_SCORE  # its score over the last second or so, and the last few frames
 
@@ -97,9 +98,17 @@ class Recognition:
 
     def suspect(self, image: Image, sighting: Sighting) -> None:
         """The box has stopped. If it holds background, learning from that would make it score as the target did."""
-        if (likeness := self.likeness(image, sighting)) < self._settings.parked_above:
+        needed = self._settings.suspect_above if self.is_suspect else self._settings.parked_above
+        if (likeness := self.likeness(image, sighting)) < needed:
             self._held = self._held if self.probation else likeness
             self.probation, self.is_suspect = max(self.probation, _SUSPECT_FRAMES), True
+
+    def contest(self, image: Image, sighting: Sighting | None) -> None:
+        """Note a sighting that was no better than another, or None. After a few, the wrong one may have won."""
+        self._contested_for = self._contested_for + 1 if sighting else 0
+        if sighting and self._contested_for >= self._settings.contested_frames and not self.probation:
+            self._held = self.likeness(image, sighting)
+            self.probation, self.is_suspect = self._settings.contest_probation, True
 
     def adopt(self, image: Image, sighting: Sighting) -> None:
         self.confirm()

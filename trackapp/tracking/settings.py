@@ -44,10 +44,13 @@ class Settings:
     tracked_above: float = 0.8  # of its usual score: to count as tracked, not uncertain
     coloured_above: float = 0.75  # with its colours: to count as tracked, if its score is a little low
     parked_above: float = 0.75  # with its colours: to be believed if it comes to rest while in doubt
+    suspect_above: float = 0.9  # the same, once it is already suspected of holding something else
     adopt_above: float = 0.76  # to come back elsewhere
     resembles_above: float = 0.55  # to come back elsewhere, where its very pixels match
     wariness: float = 0.22  # added to that just after a loss, when a look-alike nearby is the likelier find
     probation: int = 60  # frames for which the search goes on after a weak find, and nothing is learned from it
+    contested_frames: int = 2  # running, in which another place scores as well: to start a probation
+    contest_probation: int = 20  # frames for which that lasts
     proven_above: float = 1.0  # of its usual score: to end that early
     challenge_above: float = 1.1  # of the weak find's likeness: for another to take its place
     relenting: float = 0.004  # higher lowers the usual score faster while it is lost, since its looks may change
