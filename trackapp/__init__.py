@@ -8,7 +8,8 @@ if TYPE_CHECKING:
     from .engine.multi_tracker import MultiTracker
     from .engine.selection import Selection, select
     from .engine.tracker import Tracker
-    from .errors import DeviceError, InputError, TrackappError
+    from .errors import DeviceError, InputError, TrackappError, WeightsError
+    from .masks.sam.weights import download_weights
     from .values import Box, Doubt, Estimate, Patch, State
 
 __all__ = [
@@ -23,7 +24,9 @@ __all__ = [
     "State",
     "TrackappError",
     "Tracker",
+    "WeightsError",
     "dense_crf",
+    "download_weights",
     "select",
 ]
 _HOMES = {
@@ -31,7 +34,8 @@ _HOMES = {
     "engine.multi_tracker": ["MultiTracker"],
     "engine.selection": ["Selection", "select"],
     "engine.tracker": ["Tracker"],
-    "errors": ["DeviceError", "InputError", "TrackappError"],
+    "errors": ["DeviceError", "InputError", "TrackappError", "WeightsError"],
+    "masks.sam.weights": ["download_weights"],
     "values": ["Box", "Doubt", "Estimate", "Patch", "State"],
 }
 

@@ -23,6 +23,13 @@ class Crf(StrEnum):
     HIGHER_ORDER = "higher-order"  # dense, with both
 
 
+class Quality(StrEnum):
+    """What makes masks."""
+
+    LIVE = "live"  # the bundled networks, in real time
+    BEST = "best"  # SAM 2.1 tiny, whose weights are a separate download
+
+
 class _Table(StrEnum):
     """Each member is a row: its name on the command line, and then the arguments of `__init__`."""
 

@@ -27,3 +27,7 @@ class MissingVideoError(ProjectError):
 
 class DeviceError(TrackappError):
     """A GPU that was asked for and cannot be used."""
+
+
+class WeightsError(TrackappError):
+    """The best quality's weights are missing or damaged, or cannot be downloaded."""

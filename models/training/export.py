@@ -15,15 +15,14 @@ from .mask_net import SKIP_NAMES, Decoder, MaskNet, describe
 from .tracker_net import TrackerNet
 
 
-def write_onnx(
+def traced(
     net: nn.Module,
     examples: dict[str, Tensor],
     outputs: list[str],
-    path: Path,
-    learned: dict[str, float] | None = None,
     free: dict[str, list[int]] | None = None,
-) -> None:
-    """`free` lists the axes of each input whose lengths may vary."""
+    fold: bool = True,
+) -> onnx.ModelProto:
+    """`free` lists the axes of each input whose lengths may vary. `fold` computes constants in advance."""
     buffer = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the tracing exporter is deprecated, but its graphs fuse best
@@ -34,10 +33,22 @@ def write_onnx(
             input_names=list(examples),
             output_names=outputs,
             dynamic_axes=free,
+            do_constant_folding=fold,
             opset_version=17,
             dynamo=False,
         )
-    model = onnx.load_from_string(buffer.getvalue())
+    return onnx.load_from_string(buffer.getvalue())
+
+
+def write_onnx(
+    net: nn.Module,
+    examples: dict[str, Tensor],
+    outputs: list[str],
+    path: Path,
+    learned: dict[str, float] | None = None,
+    free: dict[str, list[int]] | None = None,
+) -> None:
+    model = traced(net, examples, outputs, free)
     onnx.helper.set_model_props(model, {name: repr(value) for name, value in (learned or {}).items()})
     onnx.save(model, path)
 

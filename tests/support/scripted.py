@@ -36,6 +36,9 @@ class ScriptedEngine:
     def __init__(self, script, learn=lambda id, index, box: (index, box)):
         self.script, self.learn, self.crfs = script, learn, set()
 
+    def at(self, quality, weights=None):
+        return self
+
     def tracker(self, masks=False, crf="dense"):
         self.crfs.add(crf)
         return _Tracker(self, masks)

@@ -6,7 +6,9 @@ from importlib.metadata import distributions
 from importlib.util import find_spec
 
 from trackapp.engine.devices import best_placement
+from trackapp.errors import WeightsError
 from trackapp.gui.system import window_obstacle
+from trackapp.masks.sam.weights import find_weights, read_weights
 from trackapp.video.live.camera import list_cameras
 from trackapp.video.writer import nvenc_opens
 
@@ -15,6 +17,14 @@ _RIVALS = [
     ("opencv-python", "opencv-contrib-python", "opencv-python-headless", "opencv-contrib-python-headless"),
 ]
 _SHOWN = {"trackapp", "numpy", "numba", "av", "pyqt6", "cupy-cuda13x", *_RIVALS[0], *_RIVALS[1]}
+
+
+def _best_quality() -> str:
+    try:
+        read_weights(path := find_weights())
+    except WeightsError as error:
+        return str(error)
+    return f"ready, on the CPU, with the weights in {path.parent}"
 
 
 def report() -> None:
@@ -28,6 +38,7 @@ def report() -> None:
         "Networks": placement.networks.upper(),
         "Crops, filter, CRF": placement.maths.upper(),
         "Why the CPU": placement.reason,
+        "Best quality": _best_quality(),
         "Live recording": "NVENC" if nvenc_opens(1280, 720) else "x264, on the CPU",
         "Cameras": ", ".join(f"{number}: {name}" for number, name in list_cameras().items()) or "none",
         "Window": window_obstacle() or "can open",

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from trackapp.choices import Format
+from trackapp.choices import Format, Quality
 from trackapp.engine.engine import Engine
 from trackapp.errors import MissingVideoError
 from trackapp.pipeline.export import ExportRequest, export, left_out
@@ -16,8 +16,9 @@ from trackapp.project.project import Project
 from .console import console, progress_bar
 
 
-def _restyled(document: Document, style: Style, length: int) -> Document:
-    bare = document if style.crf is document.style.crf else without_tracked_masks(document, length)
+def _restyled(document: Document, style: Style, quality: Quality, length: int) -> Document:
+    keeps_masks = style.crf is document.style.crf and quality is Quality.LIVE
+    bare = document if keeps_masks else without_tracked_masks(document, length)
     return replace(bare, style=style)
 
 
@@ -27,18 +28,16 @@ def run_export(
     output: Path,
     restyle: Callable[[Style], Style],
     video: Path | None,
-    device: str,
+    engine: Engine,
     overwrite: bool,
 ) -> None:
     with Project.open(path, writable=False) as project, progress_bar() as progress:
-        project.edit(lambda document: _restyled(document, restyle(document.style), len(project.times)))
+        project.edit(lambda document: _restyled(document, restyle(document.style), engine.quality, len(project.times)))
         if video:
             project.open_video(video).close()
         task = progress.add_task(f"Writing {output.name}", total=1)
         try:
-            with closing(
-                export(project, ExportRequest.of(project, format, output, overwrite), Engine(device))
-            ) as shares:
+            with closing(export(project, ExportRequest.of(project, format, output, overwrite), engine)) as shares:
                 for share in shares:
                     progress.update(task, completed=share)
         except MissingVideoError as error:

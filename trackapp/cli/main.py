@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from trackapp.choices import Crf, Device, Effect, Format
+from trackapp.choices import Crf, Device, Effect, Format, Quality
 from trackapp.errors import InputError, TrackappError
 
 from .process import tune_process
@@ -27,6 +27,13 @@ MaskOption = Annotated[
 Aspect = Annotated[str | None, typer.Option(metavar="W:H", help="The shape of the follow crop, such as 9:16.")]
 Zoom = Annotated[float | None, typer.Option(help="How much closer the follow crop goes than the largest that fits.")]
 CrfOption = Annotated[Crf, typer.Option(help="What refines masks.")]
+QualityOption = Annotated[
+    Quality, typer.Option(help="What makes masks. `best` is far slower, and needs `trackapp download` once.")
+]
+Weights = Annotated[
+    Path | None,
+    typer.Option(metavar="FOLDER", help="Where the best quality's model.safetensors is, if not downloaded."),
+]
 
 
 def _show_version(wanted: bool) -> None:
@@ -83,6 +90,8 @@ def track(
     aspect: Aspect = None,
     zoom: Zoom = None,
     crf: CrfOption = Crf.DENSE,
+    quality: QualityOption = Quality.LIVE,
+    weights: Weights = None,
     output: Annotated[Path | None, typer.Option(metavar="VIDEO", help="Write the video, with its effect.")] = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a row for each target and frame.")] = None,
     project: Annotated[
@@ -107,8 +116,9 @@ def track(
 
     from .track import run_track
 
-    style = restyled(Style(), effect, mask, aspect, zoom, crf)
-    run_track(TrackRequest(source, boxes, clicks, Destinations(output, csv, project), style, start, overwrite), device)
+    style = restyled(Style(), effect, mask, aspect, zoom, crf, quality)
+    request = TrackRequest(source, boxes, clicks, Destinations(output, csv, project), style, start, overwrite)
+    run_track(request, device, quality, weights)
 
 
 @app.command()
@@ -121,6 +131,8 @@ def export(
     aspect: Aspect = None,
     zoom: Zoom = None,
     crf: Annotated[Crf | None, typer.Option(help="What refines masks. They are made again if it differs.")] = None,
+    quality: Annotated[Quality, typer.Option(help="`best` makes the masks again, except at keyframes.")] = Quality.LIVE,
+    weights: Weights = None,
     video: Annotated[
         Path | None, typer.Option(metavar="PATH", help="Where the project's video is, if it has moved.")
     ] = None,
@@ -128,6 +140,8 @@ def export(
     overwrite: Overwrite = False,
 ) -> None:
     """Export a project. The effect, masks and CRF are the project's own, unless given."""
+    from trackapp.engine.engine import Engine
+
     from .arguments import restyled
     from .export import run_export
 
@@ -135,9 +149,9 @@ def export(
         project,
         format,
         output,
-        lambda style: restyled(style, effect, mask, aspect, zoom, crf),
+        lambda style: restyled(style, effect, mask, aspect, zoom, crf, quality),
         video,
-        device,
+        Engine(device).at(quality, weights),
         overwrite,
     )
 
@@ -156,6 +170,14 @@ def evaluate(
     from .evaluate import run_evaluation
 
     run_evaluation(folder, output, crf, device, overwrite)
+
+
+@app.command()
+def download() -> None:
+    """Download the model of --quality best: SAM 2.1 tiny, 156 MB."""
+    from .download import run_download
+
+    run_download()
 
 
 @app.command()

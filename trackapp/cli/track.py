@@ -4,12 +4,16 @@ import signal
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import typer
 
+from trackapp.choices import Quality
 from trackapp.engine.engine import Engine
+from trackapp.errors import InputError
 from trackapp.pipeline.tally import Tally
 from trackapp.pipeline.track import Tracking, TrackRequest
+from trackapp.video.opening import is_live
 
 from .console import console, progress_bar
 
@@ -43,10 +47,12 @@ def _report(job: Tracking, tally: Tally, seconds: float, hides: bool) -> None:
         console.print(damage)
 
 
-def run_track(request: TrackRequest, device: str) -> None:
+def run_track(request: TrackRequest, device: str, quality: Quality, weights: Path | None) -> None:
+    if quality is Quality.BEST and is_live(request.source):
+        raise InputError("--quality best is too slow for a live source: record it with --project, and export that")
     began = time.perf_counter()
     with (
-        Tracking(request, Engine(device), console.print) as job,
+        Tracking(request, Engine(device).at(quality, weights), console.print) as job,
         _stopped_by_signals(job.stop),
         progress_bar(endless=job.length is None) as progress,
     ):

@@ -1,7 +1,7 @@
 """ONNX Runtime sessions for the bundled models."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from types import ModuleType
@@ -28,12 +28,17 @@ def prepare_cuda_provider() -> bool:
     return present
 
 
-def open_session(name: str, threads: int, provider: Any = "CPUExecutionProvider") -> Session:
+def open_session(
+    name: str, threads: int, provider: Any = "CPUExecutionProvider", external: Mapping[str, bytes] | None = None
+) -> Session:
+    """`external` holds the files in which the graph's weights lie, by name, if they are not in the graph."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
     # Idle workers would otherwise spin on the cores that decoding and encoding need.
     options.add_session_config_entry("session.force_spinning_stop", "1")
+    for file, content in (external or {}).items():
+        options.add_external_initializers_from_files_in_memory([file], [content], [len(content)])
     model = files("trackapp_models").joinpath(f"{name}.onnx").read_bytes()
     return onnxruntime.InferenceSession(model, options, providers=[provider])
 

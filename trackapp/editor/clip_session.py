@@ -1,14 +1,15 @@
 """Correcting, tracking and exporting a clip, within its project."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from trackapp.choices import Format
+from trackapp.choices import Format, Quality
 from trackapp.engine.checks import as_box
 from trackapp.engine.engine import Engine
+from trackapp.masks.sam.weights import Folder, download_weights
 from trackapp.outputs import Outputs, Wanted
 from trackapp.pipeline.correct import correct
 from trackapp.pipeline.destinations import Destinations
@@ -18,6 +19,7 @@ from trackapp.pipeline.export import ExportRequest, export
 from trackapp.pipeline.filling import fill_range
 from trackapp.pipeline.frames import clip_frames
 from trackapp.pipeline.recording import Recording
+from trackapp.pipeline.redo import redo
 from trackapp.pipeline.run import run
 from trackapp.pipeline.sinks import ResultSink, Watcher
 from trackapp.pipeline.threads import Consumer
@@ -160,6 +162,25 @@ class ClipSession(Session):
         if not task.cancelled.is_set() and (damage := self.clip.damage()):
             self.say(damage)
 
+    def redo_at_best_quality(self, ids: Collection[int], weights: Folder = None) -> None:
+        """Track and outline those targets again, between the in and out points, as one step to undo."""
+
+        def steps(task: Task) -> Shares:
+            yield from redo(self.project, self.clip, self.engine.at(Quality.BEST, weights), ids)
+            self.say("Redone at the best quality. Ctrl+Z brings back the earlier results.")
+
+        self.pause()
+        self.tasks.add(Kind.REDOING, steps)
+
+    def download_and_redo(self, ids: Collection[int]) -> None:
+        def steps(task: Task) -> Shares:
+            weights = download_weights(task.report)
+            yield 1
+            self.redo_at_best_quality(ids, weights.parent)
+
+        self.pause()
+        self.tasks.add(Kind.DOWNLOADING, steps)
+
     def watch(self, frames: range, then: Callable[[], None]) -> None:
         """Play those frames as they are. `then` is called only if all were played."""
 
@@ -189,6 +210,8 @@ class ClipSession(Session):
         """For an edit of results. Work that it would outdate starts again after it, and a recording goes on."""
         with self._playhead.lock:
             stopped = self.tasks.cancel(*_MOVING, Kind.CORRECTING)
+            if self.tasks.cancel(Kind.REDOING):
+                self.say("Your correction stopped the redo at best quality. Press B to start it again.")
             try:
                 yield
             finally:
@@ -241,7 +264,7 @@ class ClipSession(Session):
         self._restore(self.project.redo)
 
     def _restore(self, step: Callable[[], None]) -> None:
-        self.tasks.cancel(Kind.CORRECTING)
+        self.tasks.cancel(Kind.CORRECTING, Kind.REDOING)
         self.pause()
         step()
         self.redraw()

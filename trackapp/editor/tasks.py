@@ -1,7 +1,8 @@
 """Long work, done one task at a time, with progress and cancelling."""
 
 from collections.abc import Callable, Generator
-from contextlib import closing
+from concurrent.futures import CancelledError
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from threading import Event, Lock
@@ -14,6 +15,8 @@ class Kind(StrEnum):
     TRACKING = "Tracking"
     WATCHING = "Reviewing"
     CORRECTING = "Tracking again"
+    DOWNLOADING = "Downloading the model"
+    REDOING = "Redoing at best quality"
     EXPORTING = "Exporting"
     OTHER = "Working"
 
@@ -24,6 +27,12 @@ class Task:
     steps: "Steps"
     share: float = 0.0  # that is done
     cancelled: Event = field(default_factory=Event)
+
+    def report(self, share: float) -> None:
+        """For work that calls back, and so cannot yield. If the task is cancelled, this ends it."""
+        self.share = share
+        if self.cancelled.is_set():
+            raise CancelledError
 
 
 Shares = Generator[float, None, None]
@@ -55,7 +64,7 @@ class Tasks:
 
     def _run(self, task: Task) -> None:
         try:
-            with closing(task.steps(task)) as shares:
+            with suppress(CancelledError), closing(task.steps(task)) as shares:
                 while not task.cancelled.is_set() and (share := next(shares, None)) is not None:
                     task.share = share
         finally:

@@ -52,12 +52,15 @@ def best_placement() -> Placement:
     return placement
 
 
-def open_backend(device: str, threads: int | None) -> Backend:
+def thread_count(threads: int | None) -> int:
     if threads is not None and not (isinstance(threads, int) and 1 <= threads <= 256):
         raise InputError(f"threads must be None or a whole number from 1 to 256, not {threads!r}")
     # The networks are too small to gain from more, and decoding and encoding need cores too.
-    threads = threads or min(max((os.cpu_count() or 1) // 2, 1), 4)
-    choice = as_choice(device, Device)
+    return threads or min(max((os.cpu_count() or 1) // 2, 1), 4)
+
+
+def open_backend(device: str, threads: int | None) -> Backend:
+    threads, choice = thread_count(threads), as_choice(device, Device)
     if choice is Device.CPU:
         return CpuBackend(threads)
     placement = best_placement()

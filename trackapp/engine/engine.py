@@ -1,9 +1,11 @@
 """The one engine of a process, from which the window and the command line take every tracker and picker."""
 
+from copy import copy
 from threading import get_ident
 from typing import TYPE_CHECKING
 
-from trackapp.choices import Crf
+from trackapp.choices import Crf, Quality
+from trackapp.masks.sam.weights import Folder, find_weights
 
 if TYPE_CHECKING:
     from trackapp.compute.backend import Backend
@@ -21,6 +23,14 @@ class Engine:
     def __init__(self, device: str = "auto", threads: int | None = None) -> None:
         self._device, self._threads = device, threads
         self._backends: dict[int, Backend] = {}  # by thread, since a GPU's stream cannot be shared
+        self.quality = Quality.LIVE
+        self._weights: Folder = None
+
+    def at(self, quality: Quality, weights: Folder = None) -> "Engine":
+        """An engine with the same back ends, whose masks have that quality. It fails now if weights are missing."""
+        engine = copy(self)
+        engine.quality, engine._weights = quality, find_weights(weights).parent if quality is Quality.BEST else None
+        return engine
 
     def _backend(self) -> "Backend":
         from .devices import open_backend
@@ -32,12 +42,14 @@ class Engine:
     def tracker(self, masks: bool = False, crf: Crf = Crf.DENSE) -> "MultiTracker":
         from .multi_tracker import MultiTracker
 
-        return MultiTracker(masks, crf=crf, backend=self._backend())
+        return MultiTracker(
+            masks, threads=self._threads, crf=crf, quality=self.quality, weights=self._weights, backend=self._backend()
+        )
 
     def picker(self) -> "Picker":
         from .selection import Picker
 
-        return Picker(backend=self._backend())
+        return Picker(threads=self._threads, quality=self.quality, weights=self._weights, backend=self._backend())
 
     def warm_up(self, masks: bool) -> str:
         """Load the networks and kernels, which the first run on a machine compiles. Returns the device's name."""

@@ -4,11 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from trackapp.canvas import Canvas, Image
-from trackapp.choices import Crf
+from trackapp.choices import Crf, Quality
 from trackapp.compute.backend import Backend
 from trackapp.errors import InputError
 from trackapp.limits import check_target_count
 from trackapp.masks.outliner import Outliner
+from trackapp.masks.sam.outliner import SamOutliner
+from trackapp.masks.sam.weights import Folder, find_weights
 from trackapp.masks.settings import MaskSettings
 from trackapp.tracking.boxes import BoxTracker
 from trackapp.tracking.settings import Settings
@@ -16,7 +18,7 @@ from trackapp.tracking.target import Target
 from trackapp.values import Estimate, Estimates, Patch
 
 from .checks import as_box, as_choice, as_image
-from .devices import open_backend
+from .devices import open_backend, thread_count
 
 
 class MultiTracker:
@@ -29,12 +31,17 @@ class MultiTracker:
         threads: int | None = None,
         crf: str = Crf.DENSE,
         *,
+        quality: str = Quality.LIVE,
+        weights: Folder = None,
         backend: Backend | None = None,
     ) -> None:
+        """`weights` is a folder that holds the best quality's weights, if they were not downloaded."""
         self._backend = backend or open_backend(device, threads)
         with self._backend.working():
             self._boxes = BoxTracker(self._backend, Settings())
-        self._outliner = Outliner(self._backend, MaskSettings(as_choice(crf, Crf)))
+        live = Outliner(self._backend, MaskSettings(as_choice(crf, Crf)))
+        is_best = as_choice(quality, Quality) is Quality.BEST
+        self._outliner = SamOutliner(live, find_weights(weights), thread_count(threads)) if is_best else live
         self._targets: dict[int, Target] = {}
         self._last_id = 0
         self.mask = mask  # may be switched between frames
@@ -81,9 +88,10 @@ class MultiTracker:
             self._boxes.update(image, [target for id, target in targets.items() if id not in known])
             estimates = {id: known.get(id) or target.estimate for id, target in targets.items()}
             if self.mask:
-                outlined = self._outliner.update(
-                    image, estimates, {id: target.looseness for id, target in targets.items()}
-                )
+                looseness = {id: target.looseness for id, target in targets.items()}
+                outlined, overruled = self._outliner.update(image, estimates, looseness, known)
+                for id in overruled:
+                    self._boxes.resume(image, targets[id], outlined[id])
                 estimates = outlined | {id: replace(known[id], mask=outlined[id].mask) for id in known}
             else:
                 self._outliner.stop(*targets)

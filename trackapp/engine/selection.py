@@ -6,14 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
+from trackapp.choices import Quality
 from trackapp.compute.backend import Backend
 from trackapp.errors import InputError
+from trackapp.masks.sam.networks import shared_networks
+from trackapp.masks.sam.redraw import redrawn
+from trackapp.masks.sam.weights import Folder, find_weights
 from trackapp.masks.selector import Clicks, Selector
 from trackapp.masks.settings import MaskSettings
 from trackapp.values import Box, Patch, Point
 
-from .checks import as_image, as_points
-from .devices import open_backend
+from .checks import as_choice, as_image, as_points
+from .devices import open_backend, thread_count
 
 Points = Sequence[Sequence[float]]
 
@@ -36,8 +40,18 @@ class Selection:
 class Picker:
     """Keeps the networks ready for many selections. Use it from one thread."""
 
-    def __init__(self, device: str = "auto", threads: int | None = None, *, backend: Backend | None = None) -> None:
+    def __init__(
+        self,
+        device: str = "auto",
+        threads: int | None = None,
+        *,
+        quality: str = Quality.LIVE,
+        weights: Folder = None,
+        backend: Backend | None = None,
+    ) -> None:
         self._backend = backend or open_backend(device, threads)
+        is_best = as_choice(quality, Quality) is Quality.BEST
+        self._sam = shared_networks(find_weights(weights), thread_count(threads)) if is_best else None
         with self._backend.working():
             self._selector = Selector(self._backend, MaskSettings())
 
@@ -47,10 +61,12 @@ class Picker:
         clicks = Clicks(as_points(points, image), as_points(background, image))
         with self._backend.working():
             if start is not None and start.pixels.size:
-                return self._selector.amend(image, start, clicks)
-            if not clicks.inside:
+                mask = self._selector.amend(image, start, clicks)
+            elif clicks.inside:
+                mask = self._selector.select(image, clicks)
+            else:
                 raise InputError("a selection needs at least one click on the object")
-            return self._selector.select(image, clicks)
+        return redrawn(self._sam, image, mask, mask.box, clicks) if self._sam and mask.pixels.size else mask
 
     def levels(self, frame: np.ndarray, point: Point, whole: Patch) -> list[Patch]:
         with self._backend.working():
@@ -58,8 +74,15 @@ class Picker:
 
 
 def select(
-    frame: np.ndarray, points: Points, background: Points = (), device: str = "auto", threads: int | None = None
+    frame: np.ndarray,
+    points: Points,
+    background: Points = (),
+    device: str = "auto",
+    threads: int | None = None,
+    *,
+    quality: str = Quality.LIVE,
+    weights: Folder = None,
 ) -> Selection:
     """The object that holds all of `points`, and none of `background`."""
-    patch = Picker(device, threads).pick(frame, points, background)
+    patch = Picker(device, threads, quality=quality, weights=weights).pick(frame, points, background)
     return Selection(patch, (frame.shape[1], frame.shape[0]))

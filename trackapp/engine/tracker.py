@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from trackapp.choices import Crf
+from trackapp.choices import Crf, Quality
 from trackapp.errors import InputError
+from trackapp.masks.sam.weights import Folder
 from trackapp.values import Box, Doubt, Estimate, Patch, State
 
 from .checks import as_box, as_image
@@ -16,9 +17,16 @@ _ID = 1
 
 class Tracker:
     def __init__(
-        self, mask: bool = False, device: str = "auto", threads: int | None = None, crf: str = Crf.DENSE
+        self,
+        mask: bool = False,
+        device: str = "auto",
+        threads: int | None = None,
+        crf: str = Crf.DENSE,
+        *,
+        quality: str = Quality.LIVE,
+        weights: Folder = None,
     ) -> None:
-        self._targets = MultiTracker(mask, device, threads, crf)
+        self._targets = MultiTracker(mask, device, threads, crf, quality=quality, weights=weights)
 
     def init(self, frame: np.ndarray, box: Sequence[float], mask: np.ndarray | None = None) -> None:
         """Start, or start again, from a box (x, y, w, h) and, if it is known, an (H, W) mask."""

@@ -10,6 +10,7 @@ from trackapp.outputs import explained
 
 from .controls.commands import Commands
 from .controls.menus import menu_bar
+from .files.best_quality import redo_at_best_quality
 from .files.export_dialog import ExportDialog
 from .files.opener import Opener
 from .files.preferences import Preferences
@@ -51,6 +52,8 @@ class Window(QMainWindow):
         opener.failed.connect(lambda error: self._tell(str(error), True, None))
         commands.record.triggered.connect(self._switch_recording)
         commands.export.triggered.connect(lambda: self._ask_export(reviewed=False))
+        commands.best.triggered.connect(lambda: self._redo([model.selected or 0]))
+        commands.best_for_all.triggered.connect(lambda: self._redo(list(model.document.targets)))
         commands.save_as.triggered.connect(self._ask_project_name)
         self.workspace.review.finished.connect(lambda: self._ask_export(reviewed=True))
         model.opened.connect(self._opened)
@@ -97,6 +100,10 @@ class Window(QMainWindow):
             session.record(
                 self.preferences.new_recording(".mov" if session.document.style.effect.is_transparent else ".mp4")
             )
+
+    def _redo(self, ids: list[int]) -> None:
+        if clip := self.model.clip:
+            redo_at_best_quality(self, self.preferences, clip, ids)
 
     def _output_folder(self) -> Path:
         clip = self.model.clip

@@ -1,8 +1,9 @@
 """Gives every tracked box its mask."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 from trackapp.canvas import Image
 from trackapp.compute.backend import Backend
@@ -12,6 +13,11 @@ from .follower import MaskFollower, corrected
 from .networks import MaskNetworks
 from .refine import Claim, Refiner
 from .settings import MaskSettings
+
+
+class Outlined(NamedTuple):
+    estimates: Estimates
+    overruled: Collection[int] = ()  # the targets whose box trackers must go on from these estimates
 
 
 class Outliner:
@@ -41,8 +47,10 @@ class Outliner:
         if id in self._followers:
             self._followers[id].resume(estimate.box, estimate.mask)
 
-    def update(self, image: Image, estimates: Estimates, looseness: Mapping[int, float]) -> Estimates:
-        """The estimates, with masks, and with boxes that the masks have corrected in proportion to their looseness."""
+    def update(
+        self, image: Image, estimates: Estimates, looseness: Mapping[int, float], known: Collection[int]
+    ) -> Outlined:
+        """The estimates, with masks. Those correct the boxes that are not `known`, in proportion to their looseness."""
         claims = {}
         for id, estimate in estimates.items():
             if estimate.state not in (State.TRACKED, State.UNCERTAIN):
@@ -53,6 +61,7 @@ class Outliner:
             claims[id] = Claim(self._followers[id].step(image, estimate.box), estimate.box, estimate.score)
         outlined = dict(estimates)
         for id, mask in zip(claims, self._refine(image, list(claims.values())), strict=True):
-            box = corrected(claims[id].box, mask, self._settings.box_correction * looseness[id])
+            share = 0 if id in known else self._settings.box_correction * looseness[id]
+            box = corrected(claims[id].box, mask, share)
             outlined[id] = replace(estimates[id], box=box, mask=mask)
-        return outlined
+        return Outlined(outlined)

@@ -49,7 +49,7 @@ def _is_cut_off(mask: Logits, image: np.ndarray) -> bool:
     return any(within and edge.mean() > 0.03 for edge, within in edges)
 
 
-def _obeying(mask: Logits, clicks: Clicks) -> Logits:
+def obeying(mask: Logits, clicks: Clicks) -> Logits:
     """Every click holds, and specks that no click touches go."""
     size, values = len(mask.values), mask.values.copy()
     inside, outside = (
@@ -127,7 +127,7 @@ class Selector:
         for zoom in range(_MOST_ZOOMS):
             if zoom >= _ZOOMS and not _is_cut_off(answer.mask, image):
                 break
-            last = _obeying(answer.mask, clicks)
+            last = obeying(answer.mask, clicks)
             boxes = [Box.around(x, y, 4, 4) for x, y in clicks.inside]
             extent = reduce(Box.joined, boxes, last.bounds() or last.region)
             self._networks.see(image, region_around(extent))
@@ -135,4 +135,4 @@ class Selector:
         return answer
 
     def _finished(self, image: np.ndarray, mask: Logits, clicks: Clicks) -> Patch:
-        return self._refine(image, [Claim(_obeying(mask, clicks), mask.region, 0)])[0]
+        return self._refine(image, [Claim(obeying(mask, clicks), mask.region, 0)])[0]

@@ -67,11 +67,11 @@ class Draft:
             if id in self.document.targets and (since is None or since.get(id) == self.revisions.get(id))
         ]
 
-    def begin_step(self, since: Revisions) -> None:
-        """What is recorded from now on is a step of its own to undo, unless the user has moved on."""
+    def begin_step(self, since: Revisions, change: Callable[[Document], Document] = lambda document: document) -> None:
+        """That change and what is recorded from now on are one step to undo, unless the user has moved on."""
         with self._editing:
             if since == self.revisions:
-                self.edit(lambda document: document)
+                self.edit(change)
 
     def brought_up_to_date(self, document: Document, since: Revisions) -> Document:
         """An earlier snapshot, with what tracking has added to it, and with nothing that the user has done since."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PyQt6.QtGui import QAction, QKeySequence
 from PyQt6.QtWidgets import QWidget
 
+from trackapp.editor.tasks import Kind
 from trackapp.gui.model import Model, Tool
 from trackapp.project.edits import doubts
 
@@ -85,6 +86,9 @@ class Commands:
         def any_target() -> bool:
             return bool(model.document.targets)
 
+        def is_not_redoing() -> bool:
+            return not (model.clip and model.clip.tasks.any(Kind.DOWNLOADING, Kind.REDOING))
+
         self.play = on_clip(
             "Play or pause: Play, tracking as it goes, or pause",
             "Space",
@@ -113,6 +117,20 @@ class Commands:
             "Track: Track forwards, as fast as possible", "T", "fast-forward", lambda c: c.track(1), any_target
         )
         self.track_back = on_clip("Track backwards", "Shift+T", "rewind", lambda c: c.track(-1), any_target)
+        self.best = self._add(
+            "Redo at best quality: Outline the selected target again, slowly and well, from the in to the out point",
+            "B",
+            "auto-fix",
+            None,
+            lambda: model.clip and model.selected and is_not_redoing(),
+        )
+        self.best_for_all = self._add(
+            "Redo all targets at best quality",
+            "Shift+B",
+            "",
+            None,
+            lambda: model.clip and any_target() and is_not_redoing(),
+        )
         self.set_in = on_clip(
             "Set the in point", "I", "contain-start", lambda c: self._trim(c.index, model.document.last)
         )

@@ -75,7 +75,13 @@ def menu_bar(window: "Window") -> QMenuBar:
         _menu(
             "&Edit", window, [c.undo, c.redo], [c.add, c.rename, c.recolour, c.delete], [c.absent, c.unkey], [c.cancel]
         ),
-        _menu("&Track", window, [c.play, c.reverse, c.track, c.track_back], [c.set_in, c.set_out, c.clear_span]),
+        _menu(
+            "&Track",
+            window,
+            [c.play, c.reverse, c.track, c.track_back],
+            [c.best, c.best_for_all],
+            [c.set_in, c.set_out, c.clear_span],
+        ),
         _menu(
             "&Go", window, [c.back, c.forward, c.leap_back, c.leap, c.start, c.end], [c.last_key, c.next_key, c.doubt]
         ),

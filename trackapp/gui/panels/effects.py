@@ -34,7 +34,8 @@ class EffectPanel(QWidget):
         self.zoom.valueChanged.connect(lambda zoom: model.change(style=replace(model.document.style, zoom=zoom)))
         self._crop = group(row(self.aspect, self.zoom))
         switches = row(tool_button(commands.masks, with_text=True), tool_button(commands.preview, with_text=True), None)
-        self.setLayout(column(label("Effect", "heading"), self.effect, self._crop, switches))
+        self.best = tool_button(commands.best, with_text=True)
+        self.setLayout(column(label("Effect", "heading"), self.effect, self._crop, switches, row(self.best, None)))
         model.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
