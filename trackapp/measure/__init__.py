@@ -1,0 +1,1 @@
+"""Motion in the user's units: true times, derivatives and fits."""
