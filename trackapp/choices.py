@@ -30,6 +30,36 @@ class Quality(StrEnum):
     BEST = "best"  # SAM 2.1 tiny, whose weights are a separate download
 
 
+class Background(StrEnum):
+    """What lies behind a cut-out."""
+
+    TRANSPARENT = "transparent"
+    COLOUR = "colour"
+    PICTURE = "picture"
+    BLUR = "blur"  # the frame itself, blurred
+
+
+class Shape(StrEnum):
+    """Of what covers a hidden target."""
+
+    BOX = "box"
+    ELLIPSE = "ellipse"
+
+
+class PinKind(StrEnum):
+    TEXT = "text"
+    CALLOUT = "callout"  # text in a bubble, with a line to the target
+    PICTURE = "picture"
+
+
+class Compression(StrEnum):
+    """Of a written video. Stronger gives a smaller file and a rougher picture."""
+
+    LIGHT = "light"
+    NORMAL = "normal"
+    STRONG = "strong"
+
+
 class _Table(StrEnum):
     """Each member is a row: its name on the command line, and then the arguments of `__init__`."""
 

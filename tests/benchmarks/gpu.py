@@ -23,8 +23,9 @@ def use_checkout(folder):
 
 def our_step(backend, targets):
     """The response, the peak, its download, and the update."""
-    from tests.support.scenes import two_objects
     from trackapp.tracking.looks import Lesson, Look, Looker, Memory
+
+    from tests.support.scenes import two_objects
     from trackapp.tracking.settings import Settings
 
     play, memory = two_objects(), Memory(backend, Settings(), targets)

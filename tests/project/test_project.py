@@ -115,7 +115,7 @@ def test_a_setting_that_the_file_lacks_has_its_default(saved):
     ("spoil", "cause"),
     [
         (sql("PRAGMA user_version = 3"), "newer"),
-        (described("'$.targets[0].style.pin', 'a.png'"), "uses 'pin', which is newer"),
+        (described("'$.targets[0].style.halo', 'a.png'"), "uses 'halo', which is newer"),
         (described("'$.style.effect', 'stabilise'"), "uses 'stabilise', which is newer"),
         (described("'$.columns[#]', 'quality'"), "uses 'quality', which is newer"),
         (described("'$.style.effect', NULL"), "damaged"),

@@ -97,9 +97,7 @@ class Window(QMainWindow):
             session.stop_recording()
             return
         with session.reporting(), explained(self.preferences.recordings):
-            session.record(
-                self.preferences.new_recording(".mov" if session.document.style.effect.is_transparent else ".mp4")
-            )
+            session.record(self.preferences.new_recording(".mov" if session.document.style.is_transparent else ".mp4"))
 
     def _redo(self, ids: list[int]) -> None:
         if clip := self.model.clip:

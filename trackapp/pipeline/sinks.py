@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import Self
 
 from trackapp.export.csv import CsvWriter
 from trackapp.outputs import explained
@@ -12,9 +13,9 @@ from trackapp.project.draft import Draft, Revisions
 from trackapp.project.project import Project
 from trackapp.project.results import CHUNK, blocks
 from trackapp.render.effects import render
-from trackapp.render.scene import Scene
+from trackapp.render.scene import Scene, scene_at
 from trackapp.values import Frame
-from trackapp.video.source import Source
+from trackapp.video.source import Clip, Source
 from trackapp.video.writer import open_writer
 
 from .frames import BACKLOG
@@ -133,6 +134,11 @@ class VideoSink(Sink):
         self._scene_of, self._writer = scene_of, open_writer(path, source, real_time)
         self._encoder = Consumer(self._writer.write, 1, "encoder")
         self._renderer = Consumer(self._render, 2 if source.can_rewind else source.run_length(BACKLOG), "renderer")
+
+    @classmethod
+    def of_clip(cls, path: Path, clip: Clip, draft: Draft) -> Self:
+        """In the draft's own style."""
+        return cls(path, clip, lambda frame: scene_at(draft, frame.index))
 
     def put(self, step: Step) -> None:
         self._renderer.put((step.frame, self._scene_of(step.frame) if self._scene_of else None))

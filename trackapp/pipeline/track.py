@@ -16,7 +16,6 @@ from trackapp.project.document import Document, Style, new_target
 from trackapp.project.draft import Draft
 from trackapp.project.masks import Masks
 from trackapp.project.project import Project
-from trackapp.render.scene import scene_at
 from trackapp.values import Estimate, Frame, Mark, Point, State
 from trackapp.video.live.source import LiveSource
 from trackapp.video.opening import is_live, open_source
@@ -121,7 +120,7 @@ class Tracking:
             estimator = opened.enter_context(closing(checked_fill(project, clip, self._engine, 1)))
             steps = opened.enter_context(closing(run(self._feed, estimator, sinks())))
             if to.video:
-                video = VideoSink(outputs.begin(to.video), clip, lambda frame: scene_at(project, frame.index))
+                video = VideoSink.of_clip(outputs.begin(to.video), clip, project)
                 frames = opened.enter_context(closing(settled_frames(steps, clip, at_end=style.effect.crops)))
                 steps = opened.enter_context(closing(run(frames, as_stored, [video])))
             for step in steps:

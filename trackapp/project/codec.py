@@ -4,15 +4,16 @@ import json
 import zlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, fields
+from enum import StrEnum
 from typing import Any
 
 import numpy as np
 
-from trackapp.choices import Crf, Effect
+from trackapp.choices import Background, Compression, Crf, Effect, PinKind, Shape
 from trackapp.limits import check_frame_size, check_target_count
 from trackapp.values import Patch
 
-from .document import Calibration, Document, Style, Target, TargetStyle, clean_name
+from .document import Calibration, Document, Pin, Style, Target, TargetStyle, clean_name
 from .footage import Footage
 from .results import CHUNK, HAS_BOX, IDENTITY, ROW, STALE, Results
 
@@ -20,6 +21,14 @@ DAMAGE = (ValueError, TypeError, KeyError, IndexError, OverflowError, RecursionE
 PackedMask = tuple[int, int, int, int, bytes]
 Description = dict[str, Any]
 COLUMNS = list(ROW.names or ())
+_CHOICES: dict[str, type[StrEnum]] = {
+    "effect": Effect,
+    "crf": Crf,
+    "background": Background,
+    "compression": Compression,
+    "shape": Shape,
+    "kind": PinKind,
+}
 
 
 class UnknownFeatureError(Exception):
@@ -90,15 +99,21 @@ def _settings(kind: Any, given: Description) -> Any:
     """A dataclass, with its defaults for whatever is not given."""
     _check_known(given, [field.name for field in fields(kind)])
     values = dict(given)
-    for name, choices in (("effect", Effect), ("crf", Crf)):
+    for name, choices in _CHOICES.items():
         if values.get(name) is not None:
             _check_known([values[name]], list(choices))
-            values[name] = next(choice for choice in choices if choice == values[name])
+            values[name] = choices(values[name])
     for field in fields(kind):
-        if isinstance(field.default, bool) and field.name in values:
-            values[field.name] = bool(values[field.name])
-        elif field.default is not None and values.get(field.name, field.default) is None:
-            raise ValueError("a setting has no value")
+        if (value := values.get(field.name, field.default)) is None:
+            if field.default is not None:
+                raise ValueError("a setting has no value")
+        elif field.type in (bool, float, str):
+            values[field.name] = field.type(value)
+        elif field.name == "pin":
+            values["pin"] = _settings(Pin, value)
+        elif field.name in ("origin", "offset", "size"):
+            first, second = map(int if field.name == "size" else float, value)
+            values[field.name] = first, second
     return kind(**values)
 
 
@@ -110,20 +125,18 @@ def _read_target(given: Description, chunks: Mapping[int, dict[int, np.ndarray]]
 
 def read_description(given: Description, chunks: Mapping[int, dict[int, np.ndarray]]) -> tuple[Footage, Document]:
     _check_known(given, ("video", "columns", "targets", "in", "out", "cuts", "style", "calibration"))
-    video, calibration = given["video"], dict(given["calibration"])
+    video = given["video"]
     _check_known(video, [field.name for field in fields(Footage)])
     width, height = map(int, video["size"])
     check_frame_size(width, height)
     check_target_count(len(given["targets"]))
     if min(width, height) < 1 or given["in"] < 0:
         raise ValueError("a size or a frame number is out of range")
-    if origin := calibration.get("origin"):
-        calibration["origin"] = float(origin[0]), float(origin[1])
     footage = Footage(str(video["name"]), (width, height), tuple(map(str, video["places"])), video["fingerprint"])
     document = Document(
         {int(target["id"]): _read_target(target, chunks) for target in given["targets"]},
         _settings(Style, given["style"]),
-        _settings(Calibration, calibration),
+        _settings(Calibration, given["calibration"]),
         int(given["in"]),
         None if given["out"] is None else int(given["out"]),
     )

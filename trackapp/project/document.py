@@ -6,15 +6,19 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from trackapp.choices import Crf, Effect
+from trackapp.choices import Background, Compression, Crf, Effect, PinKind, Shape
 from trackapp.errors import InputError
-from trackapp.limits import LONGEST_NAME, check_target_count
+from trackapp.limits import LONGEST_NAME, check_frame_size, check_target_count
 from trackapp.values import Point
 
 from .results import Results
 
 PALETTE = ("#22d3ee", "#fb923c", "#a3e635", "#f472b6", "#facc15", "#818cf8", "#34d399", "#f87171")
 UNITS = ("m", "cm", "mm", "µm", "km", "in", "ft")
+STRENGTHS = 1.0, 4.0  # of hiding: the least that is safe, and one flat colour
+PIN_SIZES = 0.05, 20.0
+LONGEST_PIN = 500  # characters
+WIDEST_EDGE = 100.0  # pixels of feather or choke
 
 
 def colour_for(id: int) -> str:
@@ -24,6 +28,37 @@ def colour_for(id: int) -> str:
 def clean_name(text: str) -> str:
     """One line of printable text."""
     return " ".join("".join(" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in text).split())[:LONGEST_NAME]
+
+
+def _check_colour(colour: str) -> None:
+    if not re.fullmatch("#[0-9a-fA-F]{6}", colour):
+        raise InputError(f"a colour must be written #rrggbb, not {colour!r}")
+
+
+def _check_range(what: str, value: float, least: float, most: float) -> None:
+    if not least <= value <= most:
+        raise InputError(f"{what} must be from {least:g} to {most:g}, not {value:g}")
+
+
+@dataclass(frozen=True)
+class Pin:
+    """Something that moves with a target."""
+
+    kind: PinKind = PinKind.TEXT
+    content: str = ""  # the text, or the picture's absolute path
+    size: float = 1.0  # at 1 a picture is as wide as the target, and text is of a size to read
+    offset: Point | None = None  # from the target's centre, in its widths and heights; None places it by its kind
+    follows_size: bool = False
+    follows_turn: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.content.strip():
+            raise InputError("a pin needs a text or a picture")
+        if self.kind is not PinKind.PICTURE and len(self.content) > LONGEST_PIN:
+            raise InputError(f"a pinned text is past the limit of {LONGEST_PIN} characters")
+        _check_range("a pin's size", self.size, *PIN_SIZES)
+        for share in self.offset or ():
+            _check_range("a pin's offset", share, -1000, 1000)
 
 
 @dataclass(frozen=True)
@@ -36,8 +71,13 @@ class TargetStyle:
     name: bool = True
     score: bool = True
     trail: bool = True
+    # If it is hidden:
+    shape: Shape = Shape.BOX
+    strength: float = 1.0  # higher gives larger cells of colour
+    pin: Pin | None = None
 
     def __post_init__(self) -> None:
+        _check_range("the strength of hiding", self.strength, *STRENGTHS)
         if self.effect and not self.effect.is_local:
             raise InputError(f"{self.effect} changes the whole picture, so it cannot be one target's effect")
 
@@ -51,8 +91,7 @@ class Target:
     style: TargetStyle = TargetStyle()
 
     def __post_init__(self) -> None:
-        if not re.fullmatch("#[0-9a-fA-F]{6}", self.colour):
-            raise InputError(f"a colour must be written #rrggbb, not {self.colour!r}")
+        _check_colour(self.colour)
 
 
 def new_target(id: int) -> Target:
@@ -68,15 +107,44 @@ class Style:
     aspect: float = 9 / 16  # of the follow crop; higher is wider
     zoom: float = 1.0  # of the follow crop; 1 is the largest crop that fits
     crf: Crf = Crf.DENSE  # what refines every mask that is made
+    # Of a cut-out:
+    feather: float = 0.0  # pixels; higher is a softer edge
+    choke: float = 0.0  # pixels; higher moves the edge inwards, and below zero outwards
+    background: Background = Background.TRANSPARENT
+    background_colour: str = "#00b140"
+    background_picture: str = ""  # an absolute path
+    # Of stabilising:
+    anchor: int | None = None  # the target that is held still; None is the first that is shown
+    smoothing: float = 0.0  # seconds; 0 holds it still, and otherwise higher moves it more calmly
+    holds_turn: bool = True
+    # Of the written video:
+    size: tuple[int, int] | None = None  # None is the effect's own
+    compression: Compression = Compression.NORMAL
 
     def __post_init__(self) -> None:
         if not (0.1 <= self.aspect <= 10 and 1 <= self.zoom <= 16):
             raise InputError("the follow crop needs an aspect ratio from 1:10 to 10:1, and a zoom from 1 to 16")
+        _check_range("the feather, in pixels,", self.feather, 0, WIDEST_EDGE)
+        _check_range("the choke, in pixels,", self.choke, -WIDEST_EDGE, WIDEST_EDGE)
+        _check_range("the smoothing, in seconds,", self.smoothing, 0, 60)
+        _check_colour(self.background_colour)
+        if self.background is Background.PICTURE and not self.background_picture:
+            raise InputError("a picture background needs a file")
+        if self.size:
+            check_frame_size(*self.size)
+            if min(self.size) < 16 or any(side % 2 for side in self.size):
+                raise InputError(
+                    "a video's width and height must be even and at least 16, not {}x{}".format(*self.size)
+                )
+
+    @property
+    def is_transparent(self) -> bool:
+        return self.effect.is_transparent and self.background is Background.TRANSPARENT
 
     def with_effect(self, effect: Effect) -> "Style":
         """A cut-out wants masks, and a box is the safer shape to hide."""
         masks = effect.is_transparent or (self.masks and not effect.hides)
-        return replace(self, effect=effect, masks=masks)
+        return replace(self, effect=effect, masks=masks, size=self.size if effect is self.effect else None)
 
 
 @dataclass(frozen=True)
@@ -84,8 +152,13 @@ class Calibration:
     scale: float | None = None  # units for each pixel
     unit: str = "m"
     origin: Point | None = None  # in pixels; None is the frame's bottom left
+    filmed_rate: float | None = None  # frames a second as it was filmed; None trusts the file's own times
 
     def __post_init__(self) -> None:
+        if self.filmed_rate is not None:
+            _check_range("the filmed rate, in frames a second,", self.filmed_rate, 1e-6, 1e9)
+        for place in self.origin or ():
+            _check_range("the origin, in pixels,", place, -1e6, 1e6)
         if self.unit not in UNITS or not (self.scale is None or 0 < self.scale < 1e12):
             raise InputError(f"a scale needs a length above zero, in {', '.join(UNITS)}")
 

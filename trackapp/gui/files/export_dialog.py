@@ -34,7 +34,7 @@ class ExportDialog(QDialog):
         self._session, self._reviewed, self._folder = session, reviewed, folder
         kind = "tracked" if document.style.effect is Effect.OUTLINE else document.style.effect
         self._stem = f"{source.stem}-{kind}".replace(".", "-")
-        self._choices = (_TRANSPARENT if document.style.effect.is_transparent else _OPAQUE) | _OTHERS
+        self._choices = (_TRANSPARENT if document.style.is_transparent else _OPAQUE) | _OTHERS
         self._ending, self._replaces = "", False
         self.format, self.path, self.note = QComboBox(), QLineEdit(), label(wrap=True)
         self.format.addItems(self._choices)

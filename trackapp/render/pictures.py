@@ -1,0 +1,43 @@
+"""Reads the pictures that a user pins to a target, or puts behind a cut-out."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageOps
+
+from trackapp.choices import Background, PinKind
+from trackapp.errors import InputError
+from trackapp.limits import check_frame_size
+from trackapp.project.document import Document
+
+FORMATS = "PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF"
+
+
+@lru_cache(maxsize=8)
+def _decoded(path: str, changed_at: int) -> np.ndarray:
+    with Image.open(path, formats=FORMATS) as opened:
+        check_frame_size(*opened.size)
+        image = ImageOps.exif_transpose(opened)
+        if image.mode.startswith("I;16"):  # Pillow would clip it to white
+            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        pixels = cv2.cvtColor(np.asarray(image.convert("RGBA")), cv2.COLOR_RGBA2BGRA)
+    pixels.flags.writeable = False
+    return pixels
+
+
+def read_picture(path: str) -> np.ndarray:
+    """(H, W, 4) BGRA, upright and read-only. It is the same array until the file changes."""
+    try:
+        return _decoded(path, Path(path).stat().st_mtime_ns)
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        cause = getattr(error, "strerror", None) or "it is not a whole PNG, JPEG, WebP, GIF, BMP or TIFF picture"
+        raise InputError(f"cannot read the picture {path}: {cause[0].lower()}{cause[1:]}") from error
+
+
+def pictures_of(document: Document) -> list[str]:
+    """The files that its video is drawn with."""
+    style, pins = document.style, (target.style.pin for target in document.targets.values() if not target.hidden)
+    is_behind = style.effect.is_transparent and style.background is Background.PICTURE
+    return [style.background_picture] * is_behind + [pin.content for pin in pins if pin and pin.kind is PinKind.PICTURE]
