@@ -55,6 +55,12 @@ def _objects(labels: np.ndarray) -> list[np.ndarray]:
     return masks
 
 
+def own_objects(photo: Path) -> tuple[np.ndarray, list[np.ndarray]]:
+    """A photograph, and a boolean map for each object in the mask beside it."""
+    pyramid, labels = _read(photo)
+    return pyramid[0], [mask > 0 for mask in _objects(labels)]
+
+
 class Library:
     """Every object in a folder of photographs, and in a folder of clips, held in memory."""
 

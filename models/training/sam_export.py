@@ -15,6 +15,7 @@ from trackapp.masks.sam.weights import FILE, download_weights, read_weights
 
 from .export import traced
 from .sam_graphs import CELLS, Decoder, Encoder, MemoryAttention, MemoryEncoder, Stage, load_sam
+from .sam_int8 import quantised
 
 
 def _places(weights: bytes) -> dict[str, range]:
@@ -54,7 +55,10 @@ def export_sam(path: Path, folder: Path) -> None:
     def write(name: str, stage: Stage, inputs: dict[str, Tensor], outputs: list[str], free: list[str]) -> None:
         # Folding would put copies of the weights into the graph. ONNX Runtime folds when it loads.
         model = traced(stage, inputs, outputs, {key: [0] for key in free}, fold=False)
-        (folder / f"sam_{name}.onnx").write_bytes(_compacted(_without_weights(model, weights)).SerializeToString())
+        model = _compacted(_without_weights(model, weights))
+        if name != "decoder":  # which is quick, and draws the edges
+            model = quantised(model)
+        (folder / f"sam_{name}.onnx").write_bytes(model.SerializeToString())
 
     crop, mask = torch.zeros(1, 3, CROP_SIZE, CROP_SIZE), torch.zeros(1, 1, CROP_SIZE, CROP_SIZE)
     features = dict(zip(("fine", "middle", "coarse"), Encoder(sam)(crop), strict=True))
