@@ -65,17 +65,19 @@ def frame_times(path, track="V:0"):
     return np.array([float(frame.get("best_effort_timestamp_time", "nan")) for frame in frames])
 
 
-def samples(path, start):
+def samples(path, start, track=0):
     """Mono audio at 8 kHz, from `start` seconds on the file's own clock."""
     placed = f"asetpts=PTS-{start}/TB,aresample=8000:async=1:first_pts=0:min_hard_comp=0.002"
     return np.frombuffer(
-        ffmpeg("-copyts", "-i", f"file:{path}", "-vn", "-af", placed, "-ac", 1, "-f", "f32le", "-"), "f4"
+        ffmpeg("-copyts", "-i", f"file:{path}", "-map", f"0:a:{track}", "-af", placed, "-ac", 1, "-f", "f32le", "-"),
+        "f4",
     )
 
 
-def sound_lag(source, output, skipped=0.0):
+def sound_lag(source, output, skipped=0.0, tracks=(0, 0)):
     """Seconds by which the output's sound, against its picture, is later than the source's."""
-    before, after = samples(source, frame_times(source)[0] + skipped), samples(output, frame_times(output)[0])
+    before = samples(source, frame_times(source)[0] + skipped, tracks[0])
+    after = samples(output, frame_times(output)[0], tracks[1])
     size = 2 ** (len(before) + len(after)).bit_length()
     match = np.fft.fftshift(np.fft.irfft(np.fft.rfft(after, size) * np.fft.rfft(before, size).conj()))
     return (match.argmax() - size // 2) / 8000

@@ -7,7 +7,7 @@ from pathlib import Path
 from trackapp.outputs import Outputs, Wanted
 from trackapp.project.document import Document
 from trackapp.project.store import check_not_in_use, make_way
-from trackapp.video.writer import check_video_name
+from trackapp.render.checks import check_video
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Destinations:
 
     def claim(self, document: Document, inputs: Iterable[Path], overwrite: bool) -> Outputs:
         if self.video:
-            check_video_name(self.video, document.style.effect.is_transparent)
+            check_video(document, self.video)
         if self.project and overwrite:
             check_not_in_use(self.project)
         wanted = (Wanted(path, path is self.video and not path.suffix) for path in self.paths)

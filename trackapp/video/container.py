@@ -13,6 +13,7 @@ from trackapp.limits import MOST_PIXELS, check_frame_size
 
 # A playlist can pose as a video, but with these it can reach no network.
 _LOCAL_ONLY = {"protocol_whitelist": "file", "pattern_type": "none", "max_pixels": str(MOST_PIXELS)}
+_FEWER_STILLS = 4  # a track of stills has at least this many times fewer frames than the one that plays
 
 
 def open_local(path: Path) -> InputContainer:
@@ -25,19 +26,27 @@ def open_local(path: Path) -> InputContainer:
 
 
 def main_video(container: InputContainer, name: str) -> av.VideoStream:
-    """The default track or else the largest, and never cover art."""
+    """The default track or else the largest, and never cover art or the stills of a phone's motion photo."""
     flags = av.stream.Disposition
     # FFmpeg would gladly show a text file as a video of a terminal.
     tracks = [] if container.format.name == "tty" else container.streams.video
     tracks = [track for track in tracks if track.codec_context and not track.disposition & flags.attached_pic]
     if not tracks:
         raise SourceError(f"{name} holds no video that can be decoded")
+    most = max(track.frames for track in tracks)
+    tracks = [track for track in tracks if not 0 < track.frames < most / _FEWER_STILLS]  # 0 is unknown
     track = max(
         tracks, key=lambda t: (bool(t.disposition & flags.default), t.codec_context.width * t.codec_context.height)
     )
     check_frame_size(track.codec_context.width, track.codec_context.height)
     track.codec_context.options = {"max_pixels": str(MOST_PIXELS)}
     return track
+
+
+def sound_tracks(container: InputContainer) -> list[av.AudioStream]:
+    """Those that can be decoded, with the default first."""
+    tracks = [track for track in container.streams.audio if track.codec_context and track.codec_context.sample_rate]
+    return sorted(tracks, key=lambda track: not track.disposition & av.stream.Disposition.default)
 
 
 def as_fraction(ratio: av.AVRational, unknown: Fraction) -> Fraction:

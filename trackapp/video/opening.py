@@ -5,7 +5,7 @@ from pathlib import Path
 from trackapp.errors import SourceError
 
 from .clips.file import VideoFile
-from .clips.folder import ImageFolder
+from .clips.folder import TIFF_SUFFIXES, ImageSequence
 from .live.camera import Camera, CameraChoice
 from .live.source import LiveSource
 from .live.stream import Stream, is_url, without_secrets
@@ -14,13 +14,15 @@ from .source import Clip
 
 def open_clip(path: Path) -> Clip:
     if path.is_dir():
-        return ImageFolder(path)
+        return ImageSequence(path)
     if not path.is_file():
         raise SourceError(f"cannot read {path}: there is no such file or folder")
-    return VideoFile(path)
+    return ImageSequence(path) if path.suffix.lower() in TIFF_SUFFIXES else VideoFile(path)
 
 
-def is_live(source: str) -> bool:
+def is_live(source: str | CameraChoice) -> bool:
+    if isinstance(source, CameraChoice):
+        return True
     return is_url(source) or (source.isdecimal() and len(source) < 5 and not Path(source).exists())
 
 

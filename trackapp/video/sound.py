@@ -1,11 +1,12 @@
 """A source's audio, and its way into an output."""
 
+from bisect import bisect
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import av
 import numpy as np
@@ -31,15 +32,38 @@ def start_of(piece: Piece) -> Fraction:
     return (piece.pts or 0) * (piece.time_base or Fraction(0))
 
 
+class Join(NamedTuple):
+    """Where files were joined end to end, so that their clock starts again."""
+
+    position: int  # in bytes, of the first picture after it
+    shift: Fraction  # seconds to add to the times after it
+
+
+def _on_one_clock(packets: Iterator[av.Packet], joins: Sequence[Join]) -> Iterator[av.Packet]:
+    """Each part's sound moves by as much as its pictures did, so that no error builds up from join to join."""
+    parts, part, last = [Join(0, Fraction(0)), *joins], 0, None
+    positions = [join.position for join in parts]
+    for packet in packets:
+        if packet.pts is None:
+            continue
+        if joins and packet.pos is not None:
+            if last is not None and packet.pts < last:  # a part's sound may lie just before its first picture
+                part = int(np.abs(np.subtract(positions, packet.pos)).argmin())
+            part = max(part, bisect(positions, packet.pos) - 1)
+        last = packet.pts
+        packet.pts = packet.dts = last + round(parts[part].shift / packet.time_base)
+        yield packet
+
+
 class FileSound:
-    def __init__(self, path: Path, origin: Fraction) -> None:
+    def __init__(self, path: Path, number: int, origin: Fraction, joins: Sequence[Join]) -> None:
         self.origin = origin
         self._container = open_local(path)
-        tracks = [track for track in self._container.streams.audio if track.codec_context]
-        track = max(tracks, key=lambda track: bool(track.disposition & av.stream.Disposition.default))
+        track = self._container.streams[number]
+        assert isinstance(track, av.AudioStream)
         self.track: av.AudioStream | None = track
         self.layout = track.codec_context.layout.name
-        self._packets = (packet for packet in packets_of(self._container, track) if packet.pts is not None)
+        self._packets = _on_one_clock(packets_of(self._container, track), joins)
         self._next = next(self._packets, None)
 
     def until(self, time: Fraction) -> Iterator[Piece]:
@@ -77,12 +101,20 @@ class SoundWriter:
     def __init__(self, container: OutputContainer, sound: Sound, codec: str, copyable: tuple[str, ...]) -> None:
         self._container, self._sound = container, sound
         self._last = Fraction(-(10**9))
-        self._copying = sound.track is not None and sound.track.codec_context.codec.canonical_name in copyable
-        if sound.track is not None and self._copying:
-            self._track = container.add_stream_from_template(sound.track)
-            return
-        layout = {1: "mono", 6: "5.1", 8: "7.1"}.get(av.AudioLayout(sound.layout).nb_channels, "stereo")
-        self._track = container.add_stream(codec, rate=self._RATE, layout=layout)  # type: ignore[assignment]
+        given = sound.track
+        # MPEG-TS describes AAC in each packet, and may change it midway. Other containers need that once, in a header.
+        self._copying = bool(
+            given and given.codec_context.codec.canonical_name in copyable and given.codec_context.extradata
+        )
+        if given and self._copying:
+            self._track = container.add_stream_from_template(given)
+        else:
+            layout = {1: "mono", 6: "5.1", 8: "7.1"}.get(av.AudioLayout(sound.layout).nb_channels, "stereo")
+            self._track = container.add_stream(codec, rate=self._RATE, layout=layout)  # type: ignore[assignment]
+        is_first = len(container.streams.audio) == 1
+        self._track.disposition = av.stream.Disposition.default if is_first else av.stream.Disposition(0)
+        if given and given.language:  # players choose a track by it
+            self._track.metadata["language"] = given.language
         self._resamplers: dict[tuple[str, str, int], av.AudioResampler] = {}
         self._samples = 0
 

@@ -24,10 +24,11 @@ class Source(ABC):
     tick = Fraction(1, 90_000)  # seconds; every frame's time is a whole number of them, or is rounded to one
     tags = ColourTags()
     pixel_bytes = 3.0  # of memory, in the frames that it gives
+    image_names: list[str] | None = None  # of each frame's file, where every frame has one of its own
 
-    def sound(self, start: Fraction) -> Sound | None:
-        """The audio from `start` seconds on, if there is any."""
-        return None
+    def sounds(self, start: Fraction) -> list[Sound]:
+        """Each sound track from `start` seconds on, with the one that players should choose first."""
+        return []
 
     def ends_at(self, index: int) -> bool:
         """Whether that is known to be its last frame."""

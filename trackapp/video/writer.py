@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -12,6 +12,7 @@ import cv2
 from av.video.reformatter import VideoReformatter
 
 from trackapp.canvas import Canvas, Planes
+from trackapp.choices import Compression
 from trackapp.errors import OutputError
 from trackapp.values import Frame
 
@@ -42,6 +43,11 @@ _X264 = {"preset": "veryfast", "crf": "20", "x264-params": f"threads={min(os.cpu
 _X264_LIVE = {"preset": "ultrafast", "tune": "zerolatency", "crf": "21"}
 _NVENC = {"preset": "p4", "rc": "vbr", "cq": "21", "b": "0", "delay": "0"}
 _VP9 = {"crf": "24", "b": "0", "deadline": "realtime", "cpu-used": "7", "row-mt": "1", "lag-in-frames": "0"}
+_QUALITY_STEPS = {  # added to the codec's quantiser
+    Compression.LIGHT: {"libx264": -6, "libvpx-vp9": -9},
+    Compression.NORMAL: {},
+    Compression.STRONG: {"libx264": 7, "libvpx-vp9": 12},
+}
 _OPAQUE = {
     ".mp4": Encoding("mp4", _FRAGMENTS, "libx264", "yuv420p", _X264),
     ".m4v": Encoding("mp4", _FRAGMENTS, "libx264", "yuv420p", _X264),
@@ -86,10 +92,10 @@ def nvenc_opens(width: int, height: int) -> bool:
 class VideoWriter:
     """The file is made when the first frame comes, at that frame's size. BGRA frames keep their transparency."""
 
-    def __init__(self, path: Path, source: Source, real_time: bool = False) -> None:
+    def __init__(self, path: Path, source: Source, real_time: bool, compression: Compression) -> None:
         """`real_time` gives a larger file for less work. A live source always needs that."""
         self._path, self._source, self._real_time = path, source, real_time or not source.can_rewind
-        self._opened = ExitStack()
+        self._compression, self._opened = compression, ExitStack()
         self._origin: Fraction | None = None
         self._reformatter = VideoReformatter()
         self._held: av.Packet | None = None
@@ -104,7 +110,9 @@ class VideoWriter:
         name, options = encoding.codec, encoding.options
         if self._real_time and name == "libx264":
             name, options = ("h264_nvenc", _NVENC) if nvenc_opens(width, height) else (name, _X264_LIVE)
-        self._track = self._container.add_stream(name, source.rate.limit_denominator(1001) or 1, dict(options))
+        step = _QUALITY_STEPS[self._compression].get(encoding.codec, 0)
+        options = options | {key: str(int(options[key]) + step) for key in options.keys() & {"crf", "cq"}}
+        self._track = self._container.add_stream(name, source.rate.limit_denominator(1001) or 1, options)
         assert isinstance(self._track, av.VideoStream)
         codec = self._codec = self._track.codec_context
         halved = "420" in encoding.pixels  # chroma at half size needs even sides
@@ -116,10 +124,10 @@ class VideoWriter:
         codec.color_range = LIMITED_RANGE
         self._matrix = matrix_for(tags.matrix, codec.width, codec.height)
         self._spare = av.VideoFrame(codec.width, codec.height, "yuv420p")
-        self._sound = None
-        if (sound := source.sound(first.time)) is not None:
-            self._opened.callback(sound.close)
-            self._sound = SoundWriter(self._container, sound, encoding.audio_codec, encoding.copyable_audio)
+        sounds = [self._opened.enter_context(closing(sound)) for sound in source.sounds(first.time)]
+        self._sounds = [
+            SoundWriter(self._container, sound, encoding.audio_codec, encoding.copyable_audio) for sound in sounds
+        ]
         self._stamp = -1
         self._origin = first.time
 
@@ -156,8 +164,8 @@ class VideoWriter:
             picture.pts, picture.time_base = self._stamp, self._tick
             self._last_index = frame.index
             self._mux(picture)
-            if self._sound:
-                self._sound.write_until(frame.time - self._origin)
+            for sound in self._sounds:
+                sound.write_until(frame.time - self._origin)
 
     def _mux(self, picture: av.VideoFrame | None) -> None:
         assert isinstance(self._track, av.VideoStream)
@@ -178,11 +186,11 @@ class VideoWriter:
                 return
             self._origin = None
             self._mux(None)
-            if self._sound:
-                whole = self._source.ends_at(self._last_index)
+            whole = self._source.ends_at(self._last_index)
+            for sound in self._sounds:
                 # A file's sound may outlast its picture.
-                self._sound.write_until(self._stamp * self._tick + (86_400 if whole else 1 / self._source.rate))
-                self._sound.finish()
+                sound.write_until(self._stamp * self._tick + (86_400 if whole else 1 / self._source.rate))
+                sound.finish()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -195,17 +203,23 @@ class VideoWriter:
             raise OutputError(f"cannot write {self._path}: {str(error.strerror).lower()}") from error
 
 
-@dataclass(frozen=True)
 class PngWriter:
-    folder: Path
+    """Frames from a folder keep their images' names, unless two would then have the same."""
+
+    def __init__(self, folder: Path, source: Source) -> None:
+        stems = [Path(name).stem for name in source.image_names or ()]
+        self._folder, self._stems = folder, stems if len({stem.casefold() for stem in stems}) == len(stems) else []
 
     def write(self, frame: Frame) -> None:
-        write_image(self.folder / f"{frame.index:06d}.png", frame.image)
+        stem = self._stems[frame.index] if self._stems else f"{frame.index:06d}"
+        write_image(self._folder / f"{stem}.png", frame.image)
 
     def close(self) -> None:
         """No file stays open."""
 
 
-def open_writer(path: Path, source: Source, real_time: bool = False) -> VideoWriter | PngWriter:
+def open_writer(
+    path: Path, source: Source, real_time: bool = False, compression: Compression = Compression.NORMAL
+) -> VideoWriter | PngWriter:
     """A folder takes PNG files."""
-    return PngWriter(path) if path.is_dir() else VideoWriter(path, source, real_time)
+    return PngWriter(path, source) if path.is_dir() else VideoWriter(path, source, real_time, compression)

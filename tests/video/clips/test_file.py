@@ -142,3 +142,12 @@ def test_scrubbing_gives_the_frame_that_was_asked_for(play):
             assert np.array_equal(scrubber.frame(index).image, played[index].image)
             scrubber.read_behind(index)
         scrubber.close()
+
+
+@pytest.mark.parametrize("stills", [1, 3])
+def test_of_a_motion_photo_the_track_that_plays_is_used(play, tmp_path, stills):
+    ffmpeg("-i", play.path, "-an", "-frames:v", stills, "-s", "960x540", tmp_path / "stills.mp4")
+    maps = "-map 0:v -map 1:v -c copy -disposition:0 default -disposition:1 default"
+    ffmpeg("-i", tmp_path / "stills.mp4", "-i", play.path, *maps.split(), tmp_path / "photo.mp4")
+    with open_clip(tmp_path / "photo.mp4") as clip:
+        assert (clip.size, len(clip)) == (play.size, 60)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from trackapp.editor.session import Session
     from trackapp.video.live.camera import CameraChoice
 
-_PATTERNS = "*.mp4 *.mov *.m4v *.mkv *.webm *.avi *.ts *.mts *.m2ts *.mpg *.mxf *.wmv *.gif *.track"
+_PATTERNS = "*.mp4 *.mov *.m4v *.mkv *.webm *.avi *.ts *.mts *.m2ts *.mpg *.mxf *.wmv *.gif *.tif *.tiff *.track"
 _FILES = f"Videos and projects ({_PATTERNS});;All files (*)"
 
 

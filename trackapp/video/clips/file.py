@@ -11,7 +11,7 @@ import numpy as np
 
 from trackapp.errors import SourceError
 from trackapp.values import Frame
-from trackapp.video.container import as_fraction, decode, main_video, open_local, packets_of
+from trackapp.video.container import as_fraction, decode, main_video, open_local, packets_of, sound_tracks
 from trackapp.video.pixels.picture import Presenter, deinterlaced
 from trackapp.video.sound import FileSound, Sound
 from trackapp.video.source import Clip
@@ -34,7 +34,7 @@ class VideoFile(Clip):
         self._interlaced = first.interlaced_frame or is_interlaced(self._track)
         self.size, self.tags, self.cut_short = self._present.size, self._present.tags, self._index.cut_short
         self.pixel_bytes = self._present.pixel_bytes
-        self._has_sound = any(track.codec_context for track in self._container.streams.audio)
+        self._sound_tracks = [track.index for track in sound_tracks(self._container)]
         self.tick = as_fraction(self._track.time_base, Fraction(1, 25))
         self.stamps = self._index.stamps - self._index.stamps[0]
         self.rate = (len(self) - 1) / self.time(-1) if len(self) > 1 else frame_rate(self._track)
@@ -93,9 +93,10 @@ class VideoFile(Clip):
                 return
         self.unreadable.update(range(expected, stop))
 
-    def sound(self, start: Fraction) -> Sound | None:
+    def sounds(self, start: Fraction) -> list[Sound]:
         """It does not touch the container, which the thread that reads frames may have closed by now."""
-        return FileSound(self.path, int(self._index.stamps[0]) * self.tick + start) if self._has_sound else None
+        origin = int(self._index.stamps[0]) * self.tick + start
+        return [FileSound(self.path, number, origin, self._index.joins) for number in self._sound_tracks]
 
     def reopened(self) -> Self:
         return type(self)(self.path, self._index)

@@ -1,16 +1,19 @@
 """Lists a video file's frames, so that frame N is the same picture however it is reached."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import chain, pairwise
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
 
 from trackapp.limits import check_frame_count
 from trackapp.video.container import as_fraction, decode, main_video, open_local, packets_of
+from trackapp.video.sound import Join
 
 _INTERLACED_ORDERS = (2, 3, 4, 5)  # FFmpeg's AVFieldOrder
 
@@ -21,6 +24,7 @@ class FrameIndex:
     keys: np.ndarray  # (K, 2): each keyframe's stamp, and the stamp to seek to for it
     counted: bool  # the file's own stamps do not identify frames, so a frame is found by counting from the start
     cut_short: int
+    joins: tuple[Join, ...] = ()
 
     def starting_at(self, stamp: int | None) -> "FrameIndex":
         """A recording that begins mid-stream lists frames before the first that can be decoded."""
@@ -59,19 +63,35 @@ def build_index(path: Path) -> FrameIndex:
     return _decoded_index(path, sorted(keys))
 
 
+def _with_positions(packets: Iterator[av.Packet]) -> Iterator[av.Packet]:
+    """The decoder hands each packet's place in the file on to its frame."""
+    for packet in packets:
+        packet.opaque = [packet.pos]
+        yield packet
+
+
 def _decoded_index(path: Path, keys: list[tuple[int, int]]) -> FrameIndex:
     with open_local(path) as container:
         track = main_video(container, path.name)
-        track.codec_context.thread_type = "AUTO"
-        found = [frame.best_effort_timestamp for frame in decode(track, chain(packets_of(container, track), [None]))]
-        step = max(round(1 / (frame_rate(track) * (track.time_base or 1))), 1)
+        track.codec_context.thread_type, track.codec_context.copy_opaque = "AUTO", True
+        frames = decode(track, chain(_with_positions(packets_of(container, track)), [None]))
+        placed: list[tuple[int | None, Any]] = [(frame.best_effort_timestamp, frame.opaque) for frame in frames]
+        tick = as_fraction(track.time_base, Fraction(1))
+        step = max(round(1 / (frame_rate(track) * tick)), 1)
         seekable = container.format.name not in ("avi", "asf")
+        can_restart = container.format.flags & av.format.Flags.ts_discont.value
+    found, joins = [stamp for stamp, _ in placed], []
     stamps = [found[0] or 0] if found else []
-    for before, stamp in pairwise(found):
-        sound = before is not None and stamp is not None and stamp > before
-        stamps.append(stamps[-1] + (stamp - before if sound else step))  # type: ignore[operator]
+    for (before, _), (stamp, position) in pairwise(placed):
+        if before is not None and stamp is not None and stamp > before:
+            stamps.append(stamps[-1] + stamp - before)
+            continue
+        stamps.append(stamps[-1] + step)
+        if can_restart and stamp is not None and position and position[0] is not None:
+            joins.append(Join(position[0], (stamps[-1] - stamp) * tick))
     counted = stamps != found or not seekable
-    return FrameIndex(np.array(stamps, np.int64), np.array([] if counted else keys).reshape(-1, 2), counted, 0)
+    listed = np.array([] if counted else keys).reshape(-1, 2)
+    return FrameIndex(np.array(stamps, np.int64), listed, counted, 0, tuple(joins))
 
 
 def _missing(container: av.container.InputContainer, track: av.VideoStream, listed: int, stamps: np.ndarray) -> int:

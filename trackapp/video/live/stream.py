@@ -103,8 +103,8 @@ class Stream(LiveSource):
             self._heard.append(frame)
         self._unplaced_audio = []
 
-    def sound(self, start: Fraction) -> Sound | None:
-        return LiveSound(self._heard, self._layout, start) if self._layout else None
+    def sounds(self, start: Fraction) -> list[Sound]:
+        return [LiveSound(self._heard, self._layout, start)] if self._layout else []
 
     def close(self) -> None:
         self._container.close()

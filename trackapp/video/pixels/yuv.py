@@ -28,7 +28,7 @@ def _rectangles(tiles: np.ndarray, top: int = 0, left: int = 0) -> Iterator[Area
 class YuvCanvas(Canvas):
     def __init__(self, planes: Planes, size: tuple[int, int], coding: Coding) -> None:
         """`planes` are as in `Yuv`. They are never written to, since the decoder may still refer to them."""
-        self.shape, self._coding = (size[1], size[0], 3), coding
+        self.shape, self.coding = (size[1], size[0], 3), coding
         self._yuv = Yuv(planes, coding.steps, coding.to_bgr, coding.tone)
         self._edited: np.ndarray | None = None  # for each tile
 
@@ -49,7 +49,7 @@ class YuvCanvas(Canvas):
         image = np.empty((max(bottom - top, 0) + top % 2, max(right - left, 0) + left % 2, 3), np.uint8)
         if bottom > top and right > left:
             planes = self._planes(slice(top - top % 2, bottom), slice(left - left % 2, right))
-            planes_to_bgr(planes, self._coding, image)
+            planes_to_bgr(planes, self.coding, image)
         return image[top % 2 :, left % 2 :]
 
     def edit(self, rows: slice = EVERY, columns: slice = EVERY) -> np.ndarray:
@@ -66,19 +66,19 @@ class YuvCanvas(Canvas):
     def _converted(self, rows: slice, columns: slice) -> np.ndarray:
         tiles = self._tiles(rows, columns)
         for area in _rectangles(~self._ready[tiles], tiles[0].start, tiles[1].start):
-            planes_to_bgr(self._planes(*area), self._coding, self._pixels[area])
+            planes_to_bgr(self._planes(*area), self.coding, self._pixels[area])
         self._ready[tiles] = True
         return self._pixels[rows, columns]
 
     def copy(self) -> Canvas:
-        return YuvCanvas(self._yuv.planes, self.size, self._coding) if self._edited is None else super().copy()
+        return YuvCanvas(self._yuv.planes, self.size, self.coding) if self._edited is None else super().copy()
 
     def suits(self, matrix: int) -> bool:
         """Whether `copy_to` can fill a frame of a video with this matrix."""
-        return self._coding.matrix == matrix and not self._coding.tone and not any(side % 2 for side in self.size)
+        return self.coding.matrix == matrix and not self.coding.tone and not any(side % 2 for side in self.size)
 
     def copy_to(self, planes: Planes) -> None:
         """Fill planes of the default coding. Only the tiles that were drawn on go by way of BGR."""
-        recode_planes(self._planes(EVERY, EVERY), self._coding, planes)
+        recode_planes(self._planes(EVERY, EVERY), self.coding, planes)
         for area in _rectangles(self._edited) if self._edited is not None else ():
-            fill_planes(self._pixels[area], self._coding.matrix, cut_planes(planes, (2, 2), *area))
+            fill_planes(self._pixels[area], self.coding.matrix, cut_planes(planes, (2, 2), *area))
