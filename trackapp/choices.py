@@ -44,6 +44,7 @@ class Shape(StrEnum):
 
     BOX = "box"
     ELLIPSE = "ellipse"
+    MASK = "mask"
 
 
 class PinKind(StrEnum):
@@ -85,6 +86,8 @@ class Effect(_Table):
     SPOTLIGHT = "spotlight", "Spotlight", EffectKind.SHADES, "spotlight:spotlight"
     CUTOUT = "cutout", "Cut out", EffectKind.CUTS_OUT, "cutout:cut_out"
     FOLLOW = "follow", "Follow crop", EffectKind.CROPS, "follow:follow"
+    STABILISE = "stabilise", "Stabilise", EffectKind.CROPS, "stabilise:stabilise"
+    NONE = "none", "Nothing", EffectKind.DRAWS, "effects:untouched"
 
     def __init__(self, name: str, label: str, kind: EffectKind, function: str) -> None:
         self.label, self.function = label, f"trackapp.render.{function}"

@@ -34,7 +34,7 @@ def previews_while_recording(session, video, until):
 def matches(recorded, preview):
     """Whether, of all crops of that size, the preview's is the most like the recorded picture."""
     errors = cv2.matchTemplate(preview.frame.image, recorded, cv2.TM_SQDIFF)
-    return cv2.minMaxLoc(errors)[2] == preview.crop[:2]
+    return cv2.minMaxLoc(errors)[2] == preview.crop.box[:2]
 
 
 def test_a_clips_recorded_follow_crop_is_its_preview(play, tmp_path):

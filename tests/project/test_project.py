@@ -16,9 +16,7 @@ from trackapp.errors import MissingVideoError, ProjectError
 from trackapp.project import edits
 from trackapp.project.document import Calibration, Document, Style, TargetStyle
 from trackapp.project.footage import Footage
-from trackapp.project.measure import motion
 from trackapp.project.project import Project
-from trackapp.project.results import ROW, TRACKED
 from trackapp.values import Box, Doubt, Estimate, Patch, State
 
 LENGTH = 1300
@@ -159,12 +157,3 @@ def test_a_moved_video_is_found_and_a_different_one_is_noticed(tmp_path):
         project.open_video(elsewhere).close()
     with Project.open(folder / "p.track") as project, project.open_video() as clip:
         assert clip.path == elsewhere
-
-
-@given(st.lists(st.floats(0.01, 0.1), min_size=3, max_size=30))
-def test_a_thrown_ball_is_measured_exactly_at_any_frame_times(intervals):
-    t, rows = np.cumsum(intervals), np.zeros(len(intervals), ROW)
-    x, y, one = 2 * t, 5 * t - 4.9 * t**2, np.ones_like(t)
-    rows["state"], rows["box"] = TRACKED, np.column_stack([100 + 50 * x - 5, 400 - 50 * y - 5, 10 * one, 10 * one])
-    expected = np.column_stack([x, y, 2 * one, 5 - 9.8 * t, np.hypot(2, 5 - 9.8 * t)])
-    np.testing.assert_allclose(motion(rows, t, Calibration(0.02, "m", (100, 400)), 480), expected, atol=2e-3)

@@ -9,8 +9,8 @@ from trackapp.choices import Effect
 from trackapp.project.document import Style, Target
 from trackapp.render.effects import render
 from trackapp.render.follow import follow_crop
-from trackapp.render.fonts import font_file
 from trackapp.render.scene import Figure, Scene
+from trackapp.render.text import undrawable
 from trackapp.values import Box, Estimate, Patch, State
 
 NOISE = np.random.default_rng(0).integers(1, 256, (270, 480, 3), np.uint8)
@@ -22,7 +22,7 @@ HIDING = [effect for effect in Effect if effect.hides]
 def drawn(effect, estimate, image=NOISE, name="a", hidden=False):
     is_placed = estimate is not None and estimate.state is not State.LOST
     figure = Figure(Target(name, "#22d3ee", hidden), estimate, np.zeros((0, 2)), is_placed)
-    return render(Canvas(image), Scene({1: figure}, Style(effect))).pixels()
+    return render(Canvas(image), Scene({1: figure}, Style(effect, masks=bool(estimate and estimate.mask)))).pixels()
 
 
 def changed(image):
@@ -73,7 +73,7 @@ def test_a_spotlight_dims_all_but_the_target():
 
 
 def test_the_overlay_shows_state_mask_and_any_name():
-    names = ["=1+1", "Жук", *(["猫", "犬", "<b>猫</b>"] if font_file("猫") else [])]
+    names = ["=1+1", "Жук", *(["猫", "犬", "<b>猫</b>"] if not undrawable("猫") else [])]
     pictures = [drawn(Effect.OUTLINE, Estimate(BOX, 0, state)) for state in State]
     pictures += [drawn(Effect.OUTLINE, Estimate(BOX, 0.5, State.TRACKED), name=name) for name in names]
     assert len({picture.tobytes() for picture in pictures}) == len(pictures)

@@ -1,14 +1,9 @@
 """Reads the values of options, as people type them."""
 
 import re
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Iterator, Sequence
 
-from trackapp.choices import Crf, Effect, Quality
 from trackapp.errors import InputError
-
-if TYPE_CHECKING:
-    from trackapp.project.document import Style
 
 
 def parse_numbers(text: str, option: str, form: str) -> list[float]:
@@ -17,28 +12,30 @@ def parse_numbers(text: str, option: str, form: str) -> list[float]:
         numbers = [float(field) for field in re.split(r"\s*[,:;]\s*|\s+", text.strip("()[] \t"))]
     except ValueError:
         numbers = []
-    if len(numbers) != len(re.split("[,:]", form)):
-        raise InputError(f"{option} must be numbers in the form {form}, not {text!r}")
+    if len(numbers) != (count := len(re.split("[,:]", form))):
+        raise InputError(
+            f"{option} must be {'a number' if count == 1 else f'numbers in the form {form}'}, not {text!r}"
+        )
     return numbers
 
 
-def restyled(
-    style: "Style",
-    effect: Effect | None,
-    masks: bool | None,
-    aspect: str | None,
-    zoom: float | None,
-    crf: Crf | None,
-    quality: Quality,
-) -> "Style":
-    if effect is not None:
-        style = style.with_effect(effect)
-    if aspect is not None:
-        width, height = parse_numbers(aspect, "--aspect", "W:H")
-        style = replace(style, aspect=width / height if height else 0)
-    if quality is Quality.BEST and not masks:
-        if masks is not None or (style.effect.hides and not style.masks):  # a box is the safer shape to hide
-            raise InputError("--quality best is a quality of masks: give --mask with it")
-        masks = True
-    given = {"masks": masks, "zoom": zoom, "crf": crf}
-    return replace(style, **{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]
+def parse_word(text: str, option: str, known: Collection[str]) -> str:
+    if (word := text.strip().lower()) not in known:
+        raise InputError(f"{option} takes {', '.join(known)}, and not {text!r}")
+    return word
+
+
+def parse_words(text: str, option: str, known: Sequence[str]) -> set[str]:
+    """Some of the known words, with commas between, or "none"."""
+    return {parse_word(word, option, [*known, "none"]) for word in text.split(",")} - {"none"}
+
+
+def for_targets(texts: Sequence[str] | None, option: str, ids: Collection[int]) -> Iterator[tuple[int, str]]:
+    """Each value, with each target that it is for: N=VALUE is for target N, and a bare VALUE for all."""
+    for text in texts or ():
+        if not (match := re.fullmatch(r"([0-9]{1,9})=(.*)", text, re.DOTALL)):
+            yield from ((id, text) for id in ids)
+        elif int(match[1]) in ids:
+            yield int(match[1]), match[2]
+        else:
+            raise InputError(f"{option} names target {match[1]}, but the targets are {', '.join(map(str, ids))}")

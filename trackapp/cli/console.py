@@ -6,7 +6,10 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
-def progress_bar(endless: bool = False) -> Progress:
+def progress_bar(endless: bool = False, hidden: bool = False) -> Progress:
     clock = TimeElapsedColumn() if endless else TimeRemainingColumn()
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), clock
-    return Progress(*columns, console=console, transient=True, refresh_per_second=5, disable=not console.is_terminal)
+    hidden = hidden or not console.is_terminal
+    return Progress(
+        *columns, console=console, transient=True, refresh_per_second=5, redirect_stdout=False, disable=hidden
+    )

@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
-from trackapp.choices import Crf, Device, Effect, Format, Quality
+from trackapp.choices import Crf, Device, Format
 from trackapp.errors import InputError, TrackappError
 
+from .options import Options, with_options
 from .process import tune_process
 
 app = typer.Typer(
@@ -20,20 +21,7 @@ app = typer.Typer(
 
 DeviceOption = Annotated[Device, typer.Option(help="Where to compute.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace outputs that exist.")]
-EffectOption = Annotated[Effect | None, typer.Option(help="What to draw in the video.")]
-MaskOption = Annotated[
-    bool | None, typer.Option("--mask/--no-mask", help="Outline each object; effects then follow the outline.")
-]
-Aspect = Annotated[str | None, typer.Option(metavar="W:H", help="The shape of the follow crop, such as 9:16.")]
-Zoom = Annotated[float | None, typer.Option(help="How much closer the follow crop goes than the largest that fits.")]
 CrfOption = Annotated[Crf, typer.Option(help="What refines masks.")]
-QualityOption = Annotated[
-    Quality, typer.Option(help="What makes masks. `best` is far slower, and needs `trackapp download` once.")
-]
-Weights = Annotated[
-    Path | None,
-    typer.Option(metavar="FOLDER", help="Where the best quality's model.safetensors is, if not downloaded."),
-]
 
 
 def _show_version(wanted: bool) -> None:
@@ -74,7 +62,9 @@ def demo(device: DeviceOption = Device.AUTO) -> None:
 
 
 @app.command()
+@with_options
 def track(
+    options: Options,
     source: Annotated[str, typer.Argument(help="A video file, a folder of images, a camera number or a stream URL.")],
     box: Annotated[
         list[str] | None, typer.Option(metavar="X,Y,W,H", help="An object's box, in pixels. Repeat it for more.")
@@ -85,15 +75,13 @@ def track(
     start: Annotated[
         int, typer.Option(min=0, metavar="FRAME", help="The frame that the boxes and clicks are in, from 0.")
     ] = 0,
-    mask: MaskOption = None,
-    effect: EffectOption = None,
-    aspect: Aspect = None,
-    zoom: Zoom = None,
-    crf: CrfOption = Crf.DENSE,
-    quality: QualityOption = Quality.LIVE,
-    weights: Weights = None,
+    both_ways: Annotated[
+        bool, typer.Option("--both-ways", help="Track backwards from --start too, so that outputs begin at frame 0.")
+    ] = False,
     output: Annotated[Path | None, typer.Option(metavar="VIDEO", help="Write the video, with its effect.")] = None,
-    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a row for each target and frame.")] = None,
+    csv: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Write a row for each target and frame; - is standard output.")
+    ] = None,
     project: Annotated[
         Path | None, typer.Option(metavar="FILE.track", help="Write a project, to correct or export later.")
     ] = None,
@@ -101,7 +89,7 @@ def track(
     overwrite: Overwrite = False,
 ) -> None:
     """Track objects, with no window. Ctrl-C stops, and keeps what is done; on a clip it replaces no file."""
-    from .arguments import parse_numbers, restyled
+    from .arguments import parse_numbers
 
     boxes = [parse_numbers(text, "--box", "X,Y,W,H") for text in box or []]
     clicks = [(x, y) for x, y in (parse_numbers(text, "--click", "X,Y") for text in click or [])]
@@ -112,48 +100,38 @@ def track(
 
     from trackapp.pipeline.destinations import Destinations
     from trackapp.pipeline.track import TrackRequest
-    from trackapp.project.document import Style
+    from trackapp.project.document import Document
 
+    from .settings import applied
     from .track import run_track
 
-    style = restyled(Style(), effect, mask, aspect, zoom, crf, quality)
-    request = TrackRequest(source, boxes, clicks, Destinations(output, csv, project), style, start, overwrite)
-    run_track(request, device, quality, weights)
+    document = applied(options, Document.with_targets(len(boxes) + len(clicks)))
+    to = Destinations(output, Path(csv) if csv and csv != "-" else None, project)
+    request = TrackRequest(source, boxes, clicks, to, document, start, both_ways, overwrite)
+    run_track(request, device, options.quality, options.weights, streams=csv == "-")
 
 
 @app.command()
+@with_options
 def export(
+    options: Options,
     project: Annotated[Path, typer.Argument(metavar="FILE.track")],
     format: Annotated[Format, typer.Option(help="What to write.")],
     output: Annotated[Path, typer.Option(metavar="PATH", help="A file or, for yolo and masks, a folder.")],
-    mask: MaskOption = None,
-    effect: EffectOption = None,
-    aspect: Aspect = None,
-    zoom: Zoom = None,
-    crf: Annotated[Crf | None, typer.Option(help="What refines masks. They are made again if it differs.")] = None,
-    quality: Annotated[Quality, typer.Option(help="`best` makes the masks again, except at keyframes.")] = Quality.LIVE,
-    weights: Weights = None,
     video: Annotated[
         Path | None, typer.Option(metavar="PATH", help="Where the project's video is, if it has moved.")
     ] = None,
     device: DeviceOption = Device.AUTO,
     overwrite: Overwrite = False,
 ) -> None:
-    """Export a project. The effect, masks and CRF are the project's own, unless given."""
+    """Export a project. Its settings are the project's own, unless given. The project is only read."""
     from trackapp.engine.engine import Engine
 
-    from .arguments import restyled
     from .export import run_export
+    from .settings import applied
 
-    run_export(
-        project,
-        format,
-        output,
-        lambda style: restyled(style, effect, mask, aspect, zoom, crf, quality),
-        video,
-        Engine(device).at(quality, weights),
-        overwrite,
-    )
+    engine = Engine(device).at(options.quality, options.weights)
+    run_export(project, format, output, lambda document: applied(options, document), video, engine, overwrite)
 
 
 @app.command("eval")

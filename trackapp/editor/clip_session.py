@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from trackapp.choices import Format, Quality
 from trackapp.engine.checks import as_box
@@ -24,12 +27,13 @@ from trackapp.pipeline.run import run
 from trackapp.pipeline.sinks import ResultSink, Watcher
 from trackapp.pipeline.threads import Consumer
 from trackapp.project import edits
-from trackapp.project.document import Document
+from trackapp.project.document import Document, Style
 from trackapp.project.project import Project
-from trackapp.project.results import lack_masks
+from trackapp.project.results import Results, lack_masks
 from trackapp.project.store import check_not_in_use
+from trackapp.project.turning import Size
 from trackapp.render.scene import scene_at
-from trackapp.values import Estimate, Frame, Mark, Point, State
+from trackapp.values import Box, Estimate, Frame, Mark, Point, State
 from trackapp.video.clips.scrubber import Scrubber
 from trackapp.video.live.camera import CameraChoice
 from trackapp.video.source import Clip
@@ -40,6 +44,7 @@ from .tasks import Kind, Shares, Task, Tasks
 
 _MOVING = Kind.PLAYING, Kind.TRACKING, Kind.WATCHING
 _LONGEST_WATCH, _FASTEST_WATCH = 10, 4  # a span of more seconds than the first is shown faster, up to the second
+_HAND_MARK = 0.03  # of the frame's shorter side: the box of a target that was only ever pointed at
 
 
 class ClipSession(Session):
@@ -223,11 +228,31 @@ class ClipSession(Session):
                 self.redraw()
 
     def mark(self, id: int | None, frame: Frame, mark: Mark) -> None:
-        estimate = Estimate(as_box(mark.box, frame.canvas), 1.0, State.TRACKED, mark.mask)
-        with self._interruption(outdates=id is not None):
+        self._set_keyframe(id, frame, Mark(as_box(mark.box, frame.canvas), mark.mask), alone=False)
+
+    def _set_mask(self, id: int, frame: Frame, mark: Mark, alone: bool) -> None:
+        self._set_keyframe(id, frame, mark, alone) if alone else self.mark(id, frame, mark)
+
+    def _set_keyframe(self, id: int | None, frame: Frame, mark: Mark, alone: bool) -> None:
+        with self._interruption(outdates=id is not None and not alone):
             id = id or self.document.next_id
-            self.project.mark(id, frame.index, estimate)
+            self.project.mark(id, frame.index, Estimate(mark.box, 1.0, State.TRACKED, mark.mask), alone)
             self._playhead.index, self._playhead.played, self.marked = frame.index, frame, id
+
+    def mark_and_advance(self, id: int | None, frame: Frame, centre: Point, size: Size | None = None) -> None:
+        """Put a target exactly there in that frame alone, and show the next. By default its box keeps its size."""
+        self.pause()
+        if size is None:
+            results = self.document.targets[id].results if id else Results()
+            seen, small = results.path[0], max(_HAND_MARK * min(self.clip.size), 8)
+            size = (
+                results[seen[np.abs(seen - frame.index).argmin()]]["box"][2:].tolist() if len(seen) else (small, small)
+            )
+        self._set_keyframe(id, frame, Mark(Box.around(*centre, *size)), alone=True)
+        if frame.index + 1 == self.span.stop:
+            self.say("That was the last frame")
+        else:
+            self.seek(frame.index + 1)
 
     def start_with(self, points: Sequence[Point]) -> None:
         """Select what lies under each point of the first frame, and play."""
@@ -269,9 +294,11 @@ class ClipSession(Session):
         step()
         self.redraw()
 
-    def export(self, format: Format, path: Path, overwrite: bool) -> None:
-        """Of the project as it is now, once the tracking that is under way has ended."""
+    def export(self, format: Format, path: Path, overwrite: bool, style: Style | None = None) -> None:
+        """Of the project as it is now, once any tracking under way has ended. `style` is for this export."""
         request = ExportRequest.of(self.project, format, path, overwrite)
+        if style:
+            request = replace(request, document=replace(request.document, style=style))
 
         def write(task: Task) -> Shares:
             yield from export(self.project, request, self.engine)

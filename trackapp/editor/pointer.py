@@ -42,11 +42,14 @@ class Pointer:
         at = min(max(whole + depth, 0), len(levels) - 1)
         return Hover(frame, point, levels[at], at - whole)
 
-    def amended(self, frame: Frame, estimate: Estimate, point: Point, add: bool, crf: Crf) -> Patch:
-        """A target's mask, with what lies under the point added or taken away."""
-        mask = estimate.mask
-        if mask is None or not mask.pixels.size:
-            tracker = self._engine.tracker(True, crf)
-            id = tracker.add(frame.canvas, estimate.box)
-            mask = tracker.estimates[id].mask
+    def mask_of(self, frame: Frame, estimate: Estimate, crf: Crf) -> Patch:
+        """A target's mask, made now if it has none."""
+        if estimate.mask and estimate.mask.pixels.size:
+            return estimate.mask
+        tracker = self._engine.tracker(True, crf)
+        id = tracker.add(frame.canvas, estimate.box)
+        return tracker.estimates[id].mask or Patch.empty()
+
+    def amended(self, frame: Frame, mask: Patch, point: Point, add: bool) -> Patch:
+        """With what lies under the point added or taken away."""
         return self._picker.pick(frame.image, [point] * add, [point] * (not add), mask)

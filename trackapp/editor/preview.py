@@ -1,16 +1,16 @@
 """The picture that a window shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from trackapp.choices import Effect
-from trackapp.render.effects import render
-from trackapp.render.follow import follow_crop
+from trackapp.render.effects import render, view_of
 from trackapp.render.overlay import outline
 from trackapp.render.scene import Scene
-from trackapp.values import Box, Frame
+from trackapp.render.view import View
+from trackapp.values import Frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,15 +19,19 @@ class Preview:
     scene: Scene
     pixels: np.ndarray  # BGRA, no larger than the screen needs
     transparent: bool
-    crop: Box | None  # what the follow crop keeps
-    is_outlined: bool  # whether its boxes are drawn in it
+    crop: View | None  # what the effect keeps, if that is shown within the frame
+    outlined: set[int]  # the targets whose boxes are drawn in it
+    is_warped: bool  # whether its pixels are not where they are in the frame, so that it cannot be marked
 
 
-def preview_of(frame: Frame, scene: Scene, scale: float, with_effect: bool) -> Preview:
-    """`scale` is screen pixels for each frame pixel. The follow crop is shown within its frame."""
-    canvas, effect = frame.canvas, scene.style.effect
-    crop = follow_crop(scene, canvas.size) if with_effect and effect.crops else None
-    drawn = canvas.copy() if crop else render(canvas, scene) if with_effect else outline(canvas, scene)
+def preview_of(frame: Frame, scene: Scene, scale: float, with_effect: bool, may_warp: bool = False) -> Preview:
+    """`scale` is screen pixels for each frame pixel. A crop is shown within its frame, unless it `may_warp`."""
+    canvas, is_warped = frame.canvas, with_effect and may_warp and scene.steady_view is not None
+    crop = view_of(scene, canvas.size) if with_effect and scene.style.effect.crops and not is_warped else None
+    if with_effect:
+        drawn = render(canvas, replace(scene, style=replace(scene.style, size=None)), is_warped)
+    else:
+        drawn = outline(canvas, scene)
     pixels = drawn.pixels()
     size = max(round(drawn.size[0] * scale), 1), max(round(drawn.size[1] * scale), 1)
     while pixels.shape[1] >= 2 * size[0] and min(pixels.shape[:2]) > 1:
@@ -36,4 +40,9 @@ def preview_of(frame: Frame, scene: Scene, scale: float, with_effect: bool) -> P
         pixels = cv2.resize(pixels, size)
     transparent = pixels.shape[2] == 4
     pixels = pixels if transparent else cv2.cvtColor(pixels, cv2.COLOR_BGR2BGRA)
-    return Preview(frame, scene, pixels, transparent, crop, not with_effect or effect is Effect.OUTLINE)
+    outlined = {
+        id
+        for id, figure in scene.figures.items()
+        if figure.target.style.box and (not with_effect or scene.effect_of(figure) is Effect.OUTLINE)
+    }
+    return Preview(frame, scene, pixels, transparent, crop, outlined, is_warped)

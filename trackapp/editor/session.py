@@ -16,13 +16,18 @@ from trackapp.pipeline.destinations import Destinations
 from trackapp.pipeline.recording import Recording
 from trackapp.pipeline.run import Step
 from trackapp.pipeline.threads import Consumer
-from trackapp.project.document import Document, clean_name
+from trackapp.project.document import Document, TargetStyle, clean_name
 from trackapp.project.draft import Draft
+from trackapp.render.checks import check_live, check_pin
+from trackapp.render.effects import view_of
+from trackapp.render.pictures import read_picture
+from trackapp.render.pins import offset_at
 from trackapp.render.scene import Scene
-from trackapp.values import Estimate, Frame, Mark, Point
+from trackapp.values import Frame, Mark, Patch, Point
 from trackapp.video.live.camera import CameraChoice
 from trackapp.video.source import Source
 
+from .brush import Stroke, painted
 from .pointer import Hover, Pointer
 from .preview import Preview, preview_of
 
@@ -34,6 +39,12 @@ class Notice:
     text: str
     is_error: bool = False
     path: Path | None = None  # a file that was written
+
+
+def _changes_effect(before: Document, after: Document) -> bool:
+    kept = before.targets.keys() & after.targets.keys()
+    is_own_changed = any(before.targets[id].style.effect is not after.targets[id].style.effect for id in kept)
+    return is_own_changed or replace(after.style, masks=False) != replace(before.style, masks=False)
 
 
 class Session(ABC):
@@ -48,6 +59,9 @@ class Session(ABC):
         self.scale = 1.0  # screen pixels for each frame pixel
         self.show_effect = True  # False shows outlines, whatever the effect
         self.is_pointed_at = False  # whether the pointer is over the picture
+        self.is_painting = False  # whether a brush or an eraser is in hand
+        self.corrects_alone = False  # whether a correction of a mask leaves the frames around it as they are
+        self._fault = ""  # why the effect could not be drawn in the last preview
         self._ticks: deque[float] = deque(maxlen=30)
         self._pointing: tuple[Point, int] | None = None
         self._hovers, self._clicks = Pointer(engine), Pointer(engine)
@@ -62,8 +76,15 @@ class Session(ABC):
     def edit(self, change: Callable[[Document], Document]) -> None:
         def checked(document: Document) -> Document:
             changed = change(document)
-            if self.recording and replace(changed.style, masks=False) != replace(document.style, masks=False):
+            if self.recording and _changes_effect(document, changed):
                 raise InputError("a recording keeps its effect: stop it first")
+            if not self.source.can_rewind:
+                check_live(changed.style)
+            if changed.style.background_picture != document.style.background_picture:
+                read_picture(changed.style.background_picture)
+            for id, target in changed.targets.items():
+                if (pin := target.style.pin) and (id not in document.targets or pin != document.targets[id].style.pin):
+                    check_pin(pin)
             return changed
 
         self.draft.edit(checked)
@@ -158,12 +179,42 @@ class Session(ABC):
         """Nobody can mark a frame that is hidden whole, or one in which what they look for is cut away."""
         is_cut_away = scene.style.effect.is_transparent and not 0 < len(scene.figures) == len(scene.seen)
         is_in_the_way = self.is_marking and (scene.is_hidden_whole or is_cut_away)
-        self.preview = preview_of(frame, scene, self.scale, self.show_effect and not is_in_the_way)
+        with_effect = self.show_effect and not (is_in_the_way or self.is_painting)
+        try:
+            self.preview = preview_of(
+                frame, scene, self.scale, with_effect, not (self.is_marking and self.is_pointed_at)
+            )
+            self._fault = ""
+        except InputError as error:  # a picture's file has gone
+            self.preview = preview_of(frame, scene, self.scale, with_effect=False)
+            if self._fault != str(error):
+                self._fault = str(error)
+                self.tell(Notice(self._fault, is_error=True))
+
+    def set_pointed_at(self, is_pointed_at: bool) -> None:
+        if is_pointed_at != self.is_pointed_at:
+            self.is_pointed_at = is_pointed_at
+            self.redraw()
 
     def change_target(self, id: int, **changes: Any) -> None:
         if "name" in changes:
             changes["name"] = clean_name(changes["name"]) or str(id)
         self.edit(lambda document: document.with_target(id, **changes) if id in document.targets else document)
+
+    def restyle_target(self, id: int, change: Callable[[TargetStyle], TargetStyle]) -> None:
+        if id in self.document.targets and change(self.document.targets[id].style) != self.document.targets[id].style:
+            self.edit(lambda document: document.with_target_style(id, change(document.targets[id].style)))
+
+    def place_pin(self, id: int, point: Point) -> None:
+        """Move a target's pin to that point of the frame that is shown."""
+        if not (preview := self.preview) or not (figure := preview.scene.figures.get(id)):
+            return
+        if not (pin := figure.target.style.pin):
+            raise InputError("there is no pin to place yet: type its text, or choose its picture")
+        if not figure.pin_pose:
+            raise InputError("the pin does not show in this frame: go to one in which its target is tracked")
+        offset = offset_at(point, pin, figure.pin_pose, view_of(preview.scene, self.source.size))
+        self.restyle_target(id, lambda style: style.with_pin(replace(pin, offset=offset)))
 
     def point_at(self, point: Point | None, deeper: int = 0) -> None:
         """Preview what a click there would select. `deeper` steps from the whole to a part, or back."""
@@ -179,16 +230,19 @@ class Session(ABC):
             hover = self._hovers.hover(self.preview.frame, *pointing)
             self.hover = hover if self._pointing else None
 
-    def mark_later(self, id: int | None, frame: Frame, find: Callable[[], Mark]) -> None:
+    def _later(self, mark: Work) -> None:
         """Marks take effect in the order in which they were made, and each ends a `hold`."""
 
         def work() -> None:
             try:
-                self.mark(id, frame, find())
+                mark()
             finally:
                 self.release()
 
         self._clicker.put(work)
+
+    def mark_later(self, id: int | None, frame: Frame, find: Callable[[], Mark]) -> None:
+        self._later(lambda: self.mark(id, frame, find()))
 
     def click(self, id: int | None, frame: Frame, point: Point) -> None:
         """Take the previewed mask, or else the object under the point."""
@@ -203,13 +257,34 @@ class Session(ABC):
 
         self.mark_later(id, frame, find)
 
-    def amend(self, id: int, frame: Frame, estimate: Estimate, point: Point, add: bool) -> None:
-        def find() -> Mark:
-            if not (mask := self._clicks.amended(frame, estimate, point, add, self.document.style.crf)).pixels.size:
-                raise InputError("that would leave nothing of the target")
-            return Mark(mask.box, mask)
+    def amend(self, id: int, frame: Frame, point: Point, add: bool) -> None:
+        """Add what lies under the point to a target's mask, or take it away."""
+        self._change_mask(id, frame, lambda mask: self._clicks.amended(frame, mask, point, add))
 
-        self.mark_later(id, frame, find)
+    def paint(self, id: int, frame: Frame, stroke: Stroke) -> None:
+        self._change_mask(id, frame, lambda mask: painted(mask, stroke, self.source.size))
+
+    def _change_mask(self, id: int, frame: Frame, change: Callable[[Patch], Patch]) -> None:
+        """The mask is read in its turn, so that each of several quick strokes builds on the last."""
+        alone = self.corrects_alone
+
+        def work() -> None:
+            if not (target := self.document.targets.get(id)):
+                return
+            seen = (
+                estimate
+                if (estimate := self.draft.estimate(target.results[frame.index])) and estimate.state.has_box
+                else None
+            )
+            mask = change(self._clicks.mask_of(frame, seen, self.document.style.crf) if seen else Patch.empty())
+            if not mask.pixels.size:
+                raise InputError("that would leave nothing of the target")
+            self._set_mask(id, frame, Mark(seen.box if alone and seen else mask.box, mask), alone)
+
+        self._later(work)
+
+    def _set_mask(self, id: int, frame: Frame, mark: Mark, alone: bool) -> None:
+        self.mark(id, frame, mark)
 
     def close(self) -> None:
         """It waits for recordings and saving to finish, so a window calls it on another thread."""

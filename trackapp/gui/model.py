@@ -1,18 +1,21 @@
 """What the widgets share: the session, the selected target and the tool in hand."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from enum import Enum, auto
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from PyQt6.QtCore import QObject, Qt, QTimer, pyqtSignal
+from PyQt6.QtCore import QObject, QPoint, Qt, QTimer, pyqtSignal
 
-from trackapp.project.document import Document
-from trackapp.values import Estimate
+from trackapp.project.document import Document, Target, TargetStyle
+from trackapp.values import Estimate, Frame, Point
 
 if TYPE_CHECKING:
     from trackapp.editor.clip_session import ClipSession
     from trackapp.editor.preview import Preview
     from trackapp.editor.session import Session
+
+BRUSH_WIDTHS = 2, 200  # in screen pixels
 
 
 class Tool(Enum):
@@ -20,6 +23,23 @@ class Tool(Enum):
     ADD = auto()  # the next mark is a new target, whatever it lies on
     SCALE = auto()
     ORIGIN = auto()
+    STEP = auto()  # a click places the selected target, and goes on a frame
+    PIN = auto()
+    BRUSH = auto()
+    ERASER = auto()
+
+    @property
+    def paints(self) -> bool:
+        return self in (Tool.BRUSH, Tool.ERASER)
+
+    @property
+    def needs_target(self) -> bool:
+        return self.paints or self is Tool.PIN
+
+
+class Spot(NamedTuple):
+    frame: Frame
+    point: Point
 
 
 class Model(QObject):
@@ -27,6 +47,7 @@ class Model(QObject):
     changed = pyqtSignal()  # anything else may have changed
     opened = pyqtSignal()
     measured = pyqtSignal(float)  # the length, in pixels, of a line drawn with the scale tool
+    menu_wanted = pyqtSignal(QPoint, object)  # the selected target's: on the screen, and any `Spot` in the picture
     _woken = pyqtSignal()
 
     def __init__(self, parent: QObject) -> None:
@@ -35,6 +56,7 @@ class Model(QObject):
         self.clip: ClipSession | None = None  # the session again, unless it is live
         self.selected: int | None = None
         self.tool = Tool.MARK
+        self.brush_width = 24.0
         self._waking = False
         self._woken.connect(self._wake, Qt.ConnectionType.QueuedConnection)  # type: ignore[call-arg]
         self._timer = QTimer(self)
@@ -72,11 +94,20 @@ class Model(QObject):
             self.selected, self.session.marked = marked, None
         if self.selected not in self.document.targets:
             self.selected = None
+            self.tool = Tool.MARK if self.tool.needs_target else self.tool
+        if self.session and self.session.is_painting != self.tool.paints:
+            self.session.is_painting = self.tool.paints
+            self.session.redraw()
         self.changed.emit()
 
     @property
     def document(self) -> Document:
         return self.session.document if self.session else Document()
+
+    @property
+    def target(self) -> Target | None:
+        """The selected one."""
+        return self.document.targets.get(self.selected or 0)
 
     @property
     def preview(self) -> "Preview | None":
@@ -96,7 +127,7 @@ class Model(QObject):
 
     def select(self, id: int | None) -> None:
         self.selected = id
-        self.take(Tool.MARK)
+        self.take(self.tool if id and (self.tool.needs_target or self.tool is Tool.STEP) else Tool.MARK)
 
     def take(self, tool: Tool) -> None:
         self.tool = tool
@@ -109,3 +140,22 @@ class Model(QObject):
             with self.session.reporting():
                 self.session.edit(lambda document: replace(document, **changes))
             self.refresh()
+
+    def restyle(self, **changes: Any) -> None:
+        """Edit the document's style."""
+        if self.session:
+            with self.session.reporting():
+                self.change(style=replace(self.document.style, **changes))
+
+    def restyle_target(self, change: Callable[[TargetStyle], TargetStyle]) -> None:
+        """Edit the selected target's style."""
+        if self.session and self.selected:
+            with self.session.reporting():
+                self.session.restyle_target(self.selected, change)
+            self.refresh()
+
+    def amend(self, spot: Spot, add: bool) -> None:
+        """Add what lies there to the selected target's mask, or take it away."""
+        if self.session and self.selected:
+            self.restyle(masks=True)
+            self.session.amend(self.selected, spot.frame, spot.point, add)

@@ -109,7 +109,7 @@ class Window(QMainWindow):
 
     def _ask_export(self, reviewed: bool) -> None:
         if clip := self.model.clip:
-            dialog = ExportDialog(self, clip, self._output_folder(), reviewed)
+            dialog = ExportDialog(self, clip, self._output_folder(), reviewed, self.preferences.settings)
             dialog.reviewing.connect(self.workspace.review.start)
             dialog.finished.connect(dialog.deleteLater)
             dialog.open()

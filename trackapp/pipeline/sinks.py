@@ -5,8 +5,9 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import Self, TextIO
 
+from trackapp.choices import Compression
 from trackapp.export.csv import CsvWriter
 from trackapp.outputs import explained
 from trackapp.project.draft import Draft, Revisions
@@ -83,8 +84,9 @@ class SavingSink(Sink):
 class CsvSink(Sink):
     """Writes each row of a forward run once it is settled."""
 
-    def __init__(self, draft: Draft, path: Path, source: Source) -> None:
-        self._draft, self._path, self._source = draft, path, source
+    def __init__(self, draft: Draft, to: Path | TextIO, source: Source) -> None:
+        self._draft, self._to, self._source = draft, to, source
+        self._path = to if isinstance(to, Path) else Path("standard output")
         self._writer: CsvWriter | None = None
         self._waiting, self._due = range(0), 0.0
 
@@ -92,7 +94,7 @@ class CsvSink(Sink):
         index = step.frame.index
         if self._writer is None:
             with explained(self._path):
-                self._writer = CsvWriter(self._draft, self._path, None if self._source.can_rewind else index)
+                self._writer = CsvWriter(self._draft, self._to, None if self._source.can_rewind else index)  # type: ignore[arg-type]
             self._waiting = range(index, index)
         self._waiting = range(self._waiting.start, index + 1)
         # A block of rows is much less work than one at a time, but a live source's next frame may be long in coming.
@@ -129,16 +131,21 @@ class VideoSink(Sink):
     """Draws each frame's scene, or with no `scene_of` nothing, and encodes it. Both have threads of their own."""
 
     def __init__(
-        self, path: Path, source: Source, scene_of: Callable[[Frame], Scene] | None, real_time: bool = False
+        self,
+        path: Path,
+        source: Source,
+        scene_of: Callable[[Frame], Scene] | None,
+        real_time: bool = False,
+        compression: Compression = Compression.NORMAL,
     ) -> None:
-        self._scene_of, self._writer = scene_of, open_writer(path, source, real_time)
+        self._scene_of, self._writer = scene_of, open_writer(path, source, real_time, compression)
         self._encoder = Consumer(self._writer.write, 1, "encoder")
         self._renderer = Consumer(self._render, 2 if source.can_rewind else source.run_length(BACKLOG), "renderer")
 
     @classmethod
     def of_clip(cls, path: Path, clip: Clip, draft: Draft) -> Self:
         """In the draft's own style."""
-        return cls(path, clip, lambda frame: scene_at(draft, frame.index))
+        return cls(path, clip, lambda frame: scene_at(draft, frame.index), compression=draft.document.style.compression)
 
     def put(self, step: Step) -> None:
         self._renderer.put((step.frame, self._scene_of(step.frame) if self._scene_of else None))

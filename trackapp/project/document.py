@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from trackapp.choices import Background, Compression, Crf, Effect, PinKind, Shape
@@ -14,11 +17,13 @@ from trackapp.values import Point
 from .results import Results
 
 PALETTE = ("#22d3ee", "#fb923c", "#a3e635", "#f472b6", "#facc15", "#818cf8", "#34d399", "#f87171")
+OUTLINE_PARTS = "box", "name", "score", "trail"
 UNITS = ("m", "cm", "mm", "µm", "km", "in", "ft")
 STRENGTHS = 1.0, 4.0  # of hiding: the least that is safe, and one flat colour
 PIN_SIZES = 0.05, 20.0
 LONGEST_PIN = 500  # characters
 WIDEST_EDGE = 100.0  # pixels of feather or choke
+LONGEST_SMOOTHING = 10.0  # seconds
 
 
 def colour_for(id: int) -> str:
@@ -28,6 +33,12 @@ def colour_for(id: int) -> str:
 def clean_name(text: str) -> str:
     """One line of printable text."""
     return " ".join("".join(" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in text).split())[:LONGEST_NAME]
+
+
+def parse_size(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"\s*(\d{1,9})\s*[xX\u00d7:,]\s*(\d{1,9})\s*", text)):
+        raise InputError(f"a size must be whole numbers in the form WxH, such as 1080x1920, not {text!r}")
+    return int(match[1]), int(match[2])
 
 
 def _check_colour(colour: str) -> None:
@@ -72,7 +83,7 @@ class TargetStyle:
     score: bool = True
     trail: bool = True
     # If it is hidden:
-    shape: Shape = Shape.BOX
+    shape: Shape | None = None  # None leaves it to `Style.shape_for`
     strength: float = 1.0  # higher gives larger cells of colour
     pin: Pin | None = None
 
@@ -80,6 +91,12 @@ class TargetStyle:
         _check_range("the strength of hiding", self.strength, *STRENGTHS)
         if self.effect and not self.effect.is_local:
             raise InputError(f"{self.effect} changes the whole picture, so it cannot be one target's effect")
+
+    def with_pin(self, pin: Pin | None) -> "TargetStyle":
+        """A pin takes the place of the outline's parts, which come back when it goes."""
+        if bool(pin) == bool(self.pin):
+            return replace(self, pin=pin)
+        return replace(self, pin=pin, box=not pin, name=not pin, score=not pin, trail=not pin)
 
 
 @dataclass(frozen=True)
@@ -126,7 +143,7 @@ class Style:
             raise InputError("the follow crop needs an aspect ratio from 1:10 to 10:1, and a zoom from 1 to 16")
         _check_range("the feather, in pixels,", self.feather, 0, WIDEST_EDGE)
         _check_range("the choke, in pixels,", self.choke, -WIDEST_EDGE, WIDEST_EDGE)
-        _check_range("the smoothing, in seconds,", self.smoothing, 0, 60)
+        _check_range("the smoothing, in seconds,", self.smoothing, 0, LONGEST_SMOOTHING)
         _check_colour(self.background_colour)
         if self.background is Background.PICTURE and not self.background_picture:
             raise InputError("a picture background needs a file")
@@ -140,6 +157,11 @@ class Style:
     @property
     def is_transparent(self) -> bool:
         return self.effect.is_transparent and self.background is Background.TRANSPARENT
+
+    def shape_for(self, own: TargetStyle) -> Shape:
+        """Masks may be on for another target's sake, so one with an effect of its own is hidden by its box."""
+        shape = own.shape or (Shape.BOX if own.effect else Shape.MASK)
+        return Shape.BOX if shape is Shape.MASK and not self.masks else shape
 
     def with_effect(self, effect: Effect) -> "Style":
         """A cut-out wants masks, and a box is the safer shape to hide."""
@@ -172,6 +194,12 @@ class Document:
     last: int | None = None  # the out point
     cuts: tuple[int, ...] = ()  # the first frame after each cut that tracking has met, in order
 
+    @classmethod
+    def with_targets(cls, count: int) -> "Document":
+        """Numbered from 1, with no results."""
+        check_target_count(count)
+        return cls({id: new_target(id) for id in range(1, count + 1)})
+
     @property
     def next_id(self) -> int:
         return max(self.targets, default=0) + 1
@@ -185,6 +213,34 @@ class Document:
     def hides(self) -> bool:
         return self.style.effect.hides or bool(self.hiding)
 
+    @cached_property
+    def names(self) -> dict[int, str]:
+        """As they are shown: targets that share a name have their ids after it."""
+        counts = Counter(target.name for target in self.targets.values())
+        return {id: t.name if counts[t.name] == 1 else f"{t.name} {id}" for id, t in self.targets.items()}
+
+    @property
+    def pins(self) -> dict[int, Pin]:
+        """Of the targets that are shown."""
+        return {id: target.style.pin for id, target in self.targets.items() if target.style.pin and not target.hidden}
+
+    @property
+    def looks_ahead(self) -> bool:
+        """Whether the picture of a frame depends on the results of frames well after it."""
+        return self.style.effect.crops or bool(self.pins)
+
+    @property
+    def anchor(self) -> int | None:
+        """The target to stabilise on."""
+        if self.style.anchor in self.targets:
+            return self.style.anchor
+        return min(self.targets, key=lambda id: (self.targets[id].hidden, id), default=None)
+
+    def shot(self, index: int, span: range) -> range:
+        """The part of the span that no cut separates from that frame."""
+        at = bisect_right(self.cuts, index)
+        return range(max(span.start, *self.cuts[:at][-1:], 0), min((span.stop, *self.cuts[at : at + 1])))
+
     def span(self, length: int) -> range:
         """From the in point to the out point, in a video of that many frames."""
         return range(self.first, length if self.last is None else min(self.last + 1, length))
@@ -195,6 +251,11 @@ class Document:
         check_target_count(len(targets))
         return replace(self, targets=targets)
 
+    def with_target_style(self, id: int, style: TargetStyle) -> "Document":
+        """Hiding by the mask needs masks."""
+        masks = self.style.masks or style.shape is Shape.MASK is not self.targets[id].style.shape
+        return replace(self.with_target(id, style=style), style=replace(self.style, masks=masks))
+
     def with_results(self, found: Mapping[int, Results]) -> "Document":
         return replace(
             self, targets={**self.targets, **{id: replace(self.targets[id], results=found[id]) for id in found}}
@@ -204,4 +265,5 @@ class Document:
         return replace(self, cuts=tuple(sorted({*self.cuts, *cuts})))
 
     def without_target(self, id: int) -> "Document":
-        return replace(self, targets={key: target for key, target in self.targets.items() if key != id})
+        style = replace(self.style, anchor=None) if id == self.style.anchor else self.style
+        return replace(self, targets={key: target for key, target in self.targets.items() if key != id}, style=style)

@@ -92,10 +92,10 @@ class Draft:
         """An estimate as a row, with its mask put away."""
         return row_of(estimate, self.masks.add(estimate.mask), key)
 
-    def mark(self, id: int, index: int, estimate: Estimate) -> None:
-        """Set a keyframe, and add the target if it is new. The results that it bears on become stale."""
+    def mark(self, id: int, index: int, estimate: Estimate, alone: bool = False) -> None:
+        """Set a keyframe, and add the target if it is new. Unless it stands `alone`, those around become stale."""
         row = self.stored(estimate, key=True)
-        self.edit(lambda document: with_keyframe(document, id, index, row, self._length))
+        self.edit(lambda document: with_keyframe(document, id, index, row, self._length, alone))
 
     def record(self, index: int, estimates: Estimates, since: Revisions | None = None) -> None:
         self.record_rows(index, {id: self.stored(estimate) for id, estimate in estimates.items()}, since)

@@ -67,14 +67,20 @@ def _turned_as_before(row: np.ndarray, results: Results, index: int, length: int
     return row
 
 
-def with_keyframe(document: Document, id: int, index: int, row: np.ndarray, length: int) -> Document:
-    """Add a target, or correct one. A target that was absent here is back, so the rest of that absence is forgotten."""
+def with_keyframe(
+    document: Document, id: int, index: int, row: np.ndarray, length: int, alone: bool = False
+) -> Document:
+    """Add a target, or correct one. A target that was absent here is back, so the rest of that absence is forgotten.
+
+    A keyframe for that frame `alone` leaves the results around it as they are.
+    """
     results = document.targets[id].results if id in document.targets else Results()
     for run in runs(results.states(range(index, length)) == ABSENT, index)[:1]:
         if run.start == index:
             results = results.with_rows(index, np.zeros(len(run), ROW))
     results = results.with_rows(index, _turned_as_before(row, results, index, length))
-    return _outdated_around(document.with_target(id, results=results), id, index, length)
+    marked = document.with_target(id, results=results)
+    return marked if alone else _outdated_around(marked, id, index, length)
 
 
 def without_keyframe(document: Document, id: int, index: int, length: int) -> Document:

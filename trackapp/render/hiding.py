@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 from trackapp.canvas import Canvas
-from trackapp.values import Estimate, State
+from trackapp.choices import Shape
+from trackapp.values import Box, Estimate, State
 
 from .matte import Matte, blend, feathered, filled, padded
 from .scene import Figure, Scene
@@ -35,12 +36,25 @@ def _pixelated(image: np.ndarray, cell: float) -> np.ndarray:
     return cv2.resize(_cell_means(image, cell), image.shape[1::-1], interpolation=cv2.INTER_NEAREST)
 
 
-def _cover(figure: Figure, estimate: Estimate, frame_size: tuple[int, int]) -> Matte:
+def _ellipse_around(box: Box, margin: int, feather: int, frame_size: tuple[int, int]) -> Matte:
+    """It passes outside the box's corners, and leaves at least the margin beside its sides."""
+    width, height = (max(math.sqrt(2) * side, side + 2 * margin) + 3 * feather + 2 for side in box[2:])
+    rows, columns = where = padded(Box.around(*box.centre, width, height), feather + 1).pixels(*frame_size)
+    shape = np.zeros((rows.stop - rows.start, columns.stop - columns.start), np.uint8)
+    if shape.size:
+        centre = box.shifted(-columns.start - 0.5, -rows.start - 0.5).centre
+        cv2.ellipse(shape, (centre, (width, height), 0), (255,), cv2.FILLED)
+    return feathered(where, shape, feather)
+
+
+def _cover(figure: Figure, estimate: Estimate, form: Shape, frame_size: tuple[int, int]) -> Matte:
     """Opaque over the target and its margin; the feather lies outside that."""
     box, mask, sure = estimate.box, estimate.mask, figure.state is State.TRACKED
     margin = math.ceil((_MARGIN if sure else _DOUBTFUL_MARGIN) * box.side) + 1
     feather = math.ceil(0.03 * box.side)
-    if figure.between or not (sure and mask and mask.box.overlap(box) > 0.6):
+    if form is Shape.ELLIPSE and sure and not figure.between:
+        return _ellipse_around(box, margin, feather, frame_size)
+    if figure.between or not (form is Shape.MASK and sure and mask and mask.box.overlap(box) > 0.6):
         box = box.joined(figure.between or box)
         where = padded(box, margin + 2 * feather).pixels(*frame_size)
         return feathered(where, filled(padded(box, margin + feather), where), feather)
@@ -61,10 +75,10 @@ def _hide(obscure: Obscure, picture: Canvas, scene: Scene) -> Canvas:
         return canvas
     for figure in scene.figures.values():
         if (estimate := figure.estimate) and estimate.state.has_box:
-            where, alpha = _cover(figure, estimate, canvas.size)
+            where, alpha = _cover(figure, estimate, scene.style.shape_for(figure.target.style), canvas.size)
             if alpha.size:
                 part = canvas.edit(*where)
-                blend(part, obscure(part, max(estimate.box.side / _CELLS, 4)), alpha)
+                blend(part, obscure(part, figure.target.style.strength * max(estimate.box.side / _CELLS, 4)), alpha)
     return canvas
 
 

@@ -6,18 +6,13 @@ import numpy as np
 from trackapp.canvas import Canvas
 from trackapp.values import Box, Estimate, Patch, State
 
-from .fonts import font_for
+from .matte import blend
 from .scene import Figure, Scene
+from .text import Colour, bgr, ink_on, line_of_text
 
-Colour = tuple[int, int, int]  # BGR
 _SHIFT = 4  # OpenCV takes fractions of a pixel as fixed-point numbers
 _TINT = 0.35
 _LOST = (68, 68, 239)
-
-
-def _bgr(colour: str) -> Colour:
-    red, green, blue = bytes.fromhex(colour[1:])
-    return blue, green, red
 
 
 def _draw_lines(canvas: Canvas, lines: list[np.ndarray], closed: bool, colour: Colour, width: int) -> None:
@@ -52,22 +47,24 @@ def _draw_mask(canvas: Canvas, mask: Patch, colour: Colour, width: int) -> None:
         _draw_lines(canvas, outlines, True, colour, width)
 
 
-def _draw_label(canvas: Canvas, text: str, font: cv2.FontFace, box: Box, colour: Colour, size: int) -> None:
-    padding, height = size // 3, round(1.4 * size)
-    width = cv2.getTextSize((0, 0), text, (0, 0), font, size, 500)[2] + 2 * padding
+def _draw_label(canvas: Canvas, words: list[str], box: Box, colour: Colour, size: int) -> None:
+    """Each word is drawn alone, so that a name is shaped once, and keeps its own direction of writing."""
+    lines, gap = [line_of_text(word, size) for word in words], size // 3
+    height = max(map(len, lines))
+    coverage = np.hstack([np.pad(line, ((0, height - len(line)), (gap, gap * (line is lines[-1])))) for line in lines])
+    width = coverage.shape[1]
     x, y = max(min(round(box.x), canvas.size[0] - width), 0), max(min(round(box.y), canvas.size[1]) - height, 0)
     part = canvas.edit(*Box(x, y, width, height).pixels(*canvas.size))
     part[:] = colour
-    ink = (20, 20, 20) if np.dot(colour, (0.114, 0.587, 0.299)) > 135 else (255, 255, 255)
-    cv2.putText(part, text, (padding, round(1.05 * size)), ink, font, size, 500)
+    blend(part, np.full_like(part, ink_on(colour)), coverage[: part.shape[0], : part.shape[1]])
 
 
-def _caption(figure: Figure, estimate: Estimate) -> str:
+def _caption(figure: Figure, estimate: Estimate) -> list[str]:
     style, state = figure.target.style, figure.state
     words = [] if state is State.TRACKED else [str(state)]
     if state in (State.TRACKED, State.UNCERTAIN):
         words.append(f"{estimate.score:.0%}")
-    return " · ".join(filter(None, (figure.target.name * style.name, " ".join(words) * style.score)))
+    return [figure.name or figure.target.name] * style.name + ["·"] * (style.name and style.score) + words * style.score
 
 
 def outline(picture: Canvas, scene: Scene) -> Canvas:
@@ -76,15 +73,15 @@ def outline(picture: Canvas, scene: Scene) -> Canvas:
     for figure in scene.figures.values():
         if figure.target.hidden or (estimate := figure.estimate) is None or estimate.state is State.ABSENT:
             continue
-        style, colour = figure.target.style, _bgr(figure.target.colour) if estimate.state.has_box else _LOST
+        style, colour = figure.target.style, bgr(figure.target.colour) if estimate.state.has_box else _LOST
         if estimate.mask and estimate.mask.pixels.size:
             _draw_mask(canvas, estimate.mask, colour, width)
         if estimate.state.has_box and style.trail and len(figure.trail) > 1:
             _draw_lines(canvas, [figure.trail], False, colour, max(width - 1, 1))
         if estimate.state.has_box and style.box:
             _draw_lines(canvas, _box_lines(estimate, figure.state is State.TRACKED), False, colour, width)
-        if text := _caption(figure, estimate):
-            labels.append((text, font_for(figure.target.name), estimate.box, colour))
+        if words := _caption(figure, estimate):
+            labels.append((words, estimate.box, colour))
     for label in labels:
         _draw_label(canvas, *label, text_size)
     return canvas

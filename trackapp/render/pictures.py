@@ -7,10 +7,8 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
-from trackapp.choices import Background, PinKind
 from trackapp.errors import InputError
 from trackapp.limits import check_frame_size
-from trackapp.project.document import Document
 
 FORMATS = "PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF"
 
@@ -34,10 +32,3 @@ def read_picture(path: str) -> np.ndarray:
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         cause = getattr(error, "strerror", None) or "it is not a whole PNG, JPEG, WebP, GIF, BMP or TIFF picture"
         raise InputError(f"cannot read the picture {path}: {cause[0].lower()}{cause[1:]}") from error
-
-
-def pictures_of(document: Document) -> list[str]:
-    """The files that its video is drawn with."""
-    style, pins = document.style, (target.style.pin for target in document.targets.values() if not target.hidden)
-    is_behind = style.effect.is_transparent and style.background is Background.PICTURE
-    return [style.background_picture] * is_behind + [pin.content for pin in pins if pin and pin.kind is PinKind.PICTURE]

@@ -10,6 +10,10 @@ from trackapp.project.draft import Draft
 from trackapp.project.results import HAS_BOX, INTERPOLATED, Results, placed
 from trackapp.values import Box, Doubt, Estimate, Point, State
 
+from .pin_pose import PinPose, pin_pose
+from .steadying import steady_view
+from .view import View
+
 _TRAIL_FRAMES = 40
 _SMOOTHING = 0.4  # seconds; higher moves the follow crop more calmly, and lets the target stray further from its centre
 
@@ -21,6 +25,8 @@ class Figure:
     trail: np.ndarray  # (N, 2) recent centres, the newest last
     is_placed: bool  # False where it could be anywhere in the frame
     between: Box | None = None  # for an interpolated box: the bounds of the boxes on both sides of its run
+    name: str = ""  # as it is shown
+    pin_pose: PinPose | None = None  # None where it has no pin, or that has faded out
 
     @property
     def state(self) -> State | None:
@@ -35,6 +41,7 @@ class Scene:
     figures: dict[int, Figure]
     style: Style
     focus: Point | None = None  # where the follow crop looks
+    steady_view: View | None = None  # what stabilising keeps
 
     def effect_of(self, figure: Figure) -> Effect:
         return figure.target.style.effect or self.style.effect
@@ -68,12 +75,15 @@ def _run_with_ends(results: Results, index: int) -> range:
     return range(first, last + 1)
 
 
-def _figure(draft: Draft, target: Target, index: int, masks: bool) -> Figure:
+def _figure(draft: Draft, document: Document, id: int, index: int, masks: bool, pin: PinPose | None) -> Figure:
+    target = document.targets[id]
     recent, run = target.results.rows(index - _TRAIL_FRAMES, index + 1), _run_with_ends(target.results, index)
     rows = target.results.rows(run.start, run.stop) if len(run) > 1 else recent[-1:]
     is_placed = bool(placed(rows["state"], rows["doubt"])[index - run.start])
     between = Box(*rows["box"][0].tolist()).joined(Box(*rows["box"][-1].tolist())) if len(run) > 1 else None
-    return Figure(target, draft.estimate(recent[-1], masks), _trail(recent), is_placed, between)
+    return Figure(
+        target, draft.estimate(recent[-1], masks), _trail(recent), is_placed, between, document.names[id], pin
+    )
 
 
 def _focus(document: Document, times: np.ndarray, index: int) -> Point | None:
@@ -94,8 +104,10 @@ def _focus(document: Document, times: np.ndarray, index: int) -> Point | None:
 
 
 def scene_at(draft: Draft, index: int, style: Style | None = None, look_ahead: bool = True) -> Scene:
-    """In the document's style, or in another. Without `look_ahead`, later frames never change the follow crop."""
+    """In the document's style, or in another. Without `look_ahead`, later frames never change the picture."""
     document = draft.document
     style, times = style or document.style, draft.times[: None if look_ahead else index + 1]
-    figures = {id: _figure(draft, target, index, style.masks) for id, target in document.targets.items()}
-    return Scene(figures, style, _focus(document, times, index) if style.effect.crops else None)
+    pins = {id: pin_pose(document, id, times, index, look_ahead) for id in document.pins}
+    figures = {id: _figure(draft, document, id, index, style.masks, pins.get(id)) for id in document.targets}
+    focus = _focus(document, times, index) if style.effect is Effect.FOLLOW else None
+    return Scene(figures, style, focus, steady_view(draft, index, style) if style.effect is Effect.STABILISE else None)

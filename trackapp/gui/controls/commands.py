@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PyQt6.QtGui import QAction, QKeySequence
 from PyQt6.QtWidgets import QWidget
 
+from trackapp.choices import Effect
 from trackapp.editor.tasks import Kind
 from trackapp.gui.model import Model, Tool
 from trackapp.project.edits import doubts
@@ -103,7 +104,7 @@ class Commands:
         self.start = on_clip("Go to the start", "Home", "page-first", lambda c: c.seek(c.span.start))
         self.end = on_clip("Go to the end", "End", "page-last", lambda c: c.seek(c.span.stop - 1))
         self.doubt = on_clip(
-            "Next doubt: Jump to the next uncertain, lost or stale frame",
+            "Next uncertain frame: Jump to the next uncertain, lost or stale frame",
             "D",
             "alert-outline",
             self._next_doubt,
@@ -118,7 +119,7 @@ class Commands:
         )
         self.track_back = on_clip("Track backwards", "Shift+T", "rewind", lambda c: c.track(-1), any_target)
         self.best = self._add(
-            "Redo at best quality: Outline the selected target again, slowly and well, from the in to the out point",
+            "Redo at best quality: Outline the selected target again, slowly and well, from the start to the end",
             "B",
             "auto-fix",
             None,
@@ -132,12 +133,18 @@ class Commands:
             lambda: model.clip and any_target() and is_not_redoing(),
         )
         self.set_in = on_clip(
-            "Set the in point", "I", "contain-start", lambda c: self._trim(c.index, model.document.last)
+            "Set start: Track and export from this frame on",
+            "I",
+            "contain-start",
+            lambda c: self._trim(c.index, model.document.last),
         )
         self.set_out = on_clip(
-            "Set the out point", "O", "contain-end", lambda c: self._trim(min(c.span.start, c.index), c.index)
+            "Set end: Track and export up to this frame",
+            "O",
+            "contain-end",
+            lambda c: self._trim(min(c.span.start, c.index), c.index),
         )
-        self.clear_span = on_clip("Clear the in and out points", "X", "", lambda c: self._trim(0, None))
+        self.clear_span = on_clip("Clear the start and end", "X", "", lambda c: self._trim(0, None))
         self.record = self._add(
             "Record", "R", "record", None, lambda: model.session, lambda: model.session and model.session.recording
         )
@@ -168,7 +175,7 @@ class Commands:
         self.recolour = add("Colour the target…", "", "palette-outline", None, selected)
         self.delete = add("Delete the target", "Del Backspace", "trash-can-outline", self._delete, selected)
         self.absent = on_clip(
-            "Absent: Say that the target is not in the picture from here on",
+            "Mark as absent: The target is not in the picture from here on",
             "A",
             "eye-off-outline",
             self._absent,
@@ -177,13 +184,33 @@ class Commands:
         self.unkey = on_clip(
             "Remove the keyframe", "Shift+K", "", lambda c: c.remove_keyframe(model.selected or 0), on_keyframe
         )
+        self.style = add("Style: Give the selected target an effect of its own", "Y", "tune-variant", None, selected)
+        self.style.setCheckable(True)
+        self.pin = self._tool(
+            "Pin: Pin a text, a callout or a picture to the target", "Shift+P", "pin-outline", Tool.PIN, selected
+        )
+        self.hold_still = on_clip("Stabilise on the target", "", "", lambda c: self._stabilise(), selected)
+        self.brush = self._tool(
+            "Brush: Paint the target's mask", "W", "brush", Tool.BRUSH, lambda: model.clip and selected()
+        )
+        self.eraser = self._tool(
+            "Eraser: Erase from the target's mask", "E", "eraser", Tool.ERASER, lambda: model.clip and selected()
+        )
+        self.alone = add(
+            "Correct masks in one frame alone",
+            "Shift+M",
+            "",
+            lambda: setattr(model.session, "corrects_alone", self.alone.isChecked()),
+            lambda: model.clip,
+            lambda: model.clip and model.clip.corrects_alone,
+        )
         self.cancel = add("Cancel or deselect", "Esc", "", self._cancel, lambda: model.session)
 
     def _viewing(self) -> None:
         model, add = self._model, self._add
 
         def switch_masks() -> None:
-            model.change(style=replace(model.document.style, masks=not model.document.style.masks))
+            model.restyle(masks=not model.document.style.masks)
 
         self.masks = add(
             "Masks: Follow each target's outline, not just its box",
@@ -204,6 +231,13 @@ class Commands:
         self.scale = self._tool("Scale: Draw a line of known length", "S", "ruler", Tool.SCALE, lambda: model.clip)
         self.origin = self._tool(
             "Origin: Click where x and y are zero", "Shift+S", "axis-arrow", Tool.ORIGIN, lambda: model.clip
+        )
+        self.step = self._tool(
+            "Mark by hand: Each click places the target, and goes to the next frame",
+            "H",
+            "cursor-default-click-outline",
+            Tool.STEP,
+            lambda: model.clip,
         )
         self.plot = add("Plot: Plot position and speed", "G", "chart-line", None, lambda: model.clip)
         self.plot.setCheckable(True)
@@ -239,6 +273,10 @@ class Commands:
     def _absent(self, clip: "ClipSession") -> None:
         frames = clip.mark_absent(self._model.selected or 0)
         clip.say(f"Absent in frames {frames[0]} to {frames[-1]}. Mark it again in the frame where it comes back.")
+
+    def _stabilise(self) -> None:
+        model = self._model
+        model.change(style=replace(model.document.style.with_effect(Effect.STABILISE), anchor=model.selected))
 
     def _delete(self) -> None:
         if (session := self._model.session) and (id := self._model.selected):

@@ -7,6 +7,7 @@ from PyQt6.QtGui import QAction, QActionGroup
 from PyQt6.QtWidgets import QMenu, QMenuBar
 
 from .commands import make_action
+from .help import KeysDialog, ManualDialog
 from .theme import apply_theme
 
 if TYPE_CHECKING:
@@ -70,10 +71,21 @@ def menu_bar(window: "Window") -> QMenuBar:
         opener.again,
     ]
     bar = QMenuBar()
+    helping = [
+        make_action(window, "Manual", "F1", "book-open-outline", lambda: ManualDialog(window).show()),
+        make_action(window, "Keys and mouse", "Shift+F1 ?", "keyboard-outline", lambda: KeysDialog(window, bar).show()),
+    ]
     for menu in (
         _menu("&File", window, opening, [c.save_as, c.export, c.record], closing),
         _menu(
-            "&Edit", window, [c.undo, c.redo], [c.add, c.rename, c.recolour, c.delete], [c.absent, c.unkey], [c.cancel]
+            "&Edit",
+            window,
+            [c.undo, c.redo],
+            [c.add, c.rename, c.recolour, c.delete],
+            [c.style, c.pin, c.hold_still],
+            [c.brush, c.eraser, c.alone],
+            [c.absent, c.unkey],
+            [c.cancel],
         ),
         _menu(
             "&Track",
@@ -85,8 +97,9 @@ def menu_bar(window: "Window") -> QMenuBar:
         _menu(
             "&Go", window, [c.back, c.forward, c.leap_back, c.leap, c.start, c.end], [c.last_key, c.next_key, c.doubt]
         ),
-        _menu("&Measure", window, [c.scale, c.origin, c.plot]),
+        _menu("&Measure", window, [c.scale, c.origin, c.step, c.plot]),
         _menu("&View", window, [c.masks, c.preview], zooms, [_themes(window)]),
+        _menu("&Help", window, helping),
     ):
         bar.addMenu(menu)
     return bar

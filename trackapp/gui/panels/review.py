@@ -74,7 +74,7 @@ class ReviewBar(QFrame):
     def _describe(self, review: "Review") -> None:
         id, frames = review.left[0]
         state = "not tracked" if review.is_untracked else "in doubt" if review.has_boxes else "lost"
-        what = f"“{self._model.document.targets[id].name}” is {state} in frames {frames[0]} to {frames[-1]}"
+        what = f"“{self._model.document.names[id]}” is {state} in frames {frames[0]} to {frames[-1]}"
         self.text.setText(
             f"{len(review.left)} left to review. {what}. If you see it in them, click it or drag a box around it."
         )

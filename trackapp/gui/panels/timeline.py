@@ -117,14 +117,14 @@ class Timeline(QWidget):
             painter.drawLine(x, _RULER - 9, x, self.height())
 
     def _paint_name(self, painter: QPainter, id: int, lane: QRectF, colours: theme.Theme) -> None:
-        if not (target := self._model.document.targets.get(id)):
+        if not (target := (document := self._model.document).targets.get(id)):
             return
         if id == self._model.selected:
             painter.fillRect(QRectF(0, lane.top(), self.width(), lane.height()), QColor(colours.field))
         painter.fillRect(QRectF(8, lane.top() + 0.2 * lane.height(), 4, 0.6 * lane.height()), QColor(target.colour))
         if lane.height() >= 12:
             painter.setPen(QColor(colours.muted if target.hidden else colours.text))
-            name = self.fontMetrics().elidedText(target.name, Qt.TextElideMode.ElideRight, _GUTTER - 26)
+            name = self.fontMetrics().elidedText(document.names[id], Qt.TextElideMode.ElideMiddle, _GUTTER - 26)
             painter.drawText(QRectF(18, lane.top(), _GUTTER, lane.height()), Qt.AlignmentFlag.AlignVCenter, name)
 
     def _paint_lane(self, painter: QPainter, id: int, results: Results, lane: QRectF, colours: theme.Theme) -> None:
@@ -151,7 +151,9 @@ class Timeline(QWidget):
         ids, place = list(self._model.document.targets), (event.position().y() - _RULER) // self._lane_height
         if 0 <= place < len(ids):
             self._model.select(ids[int(place)])
-        if event.position().x() >= _GUTTER - _MARGIN:
+            if event.button() is Qt.MouseButton.RightButton:
+                self._model.menu_wanted.emit(event.globalPosition().toPoint(), None)
+        if event.position().x() >= _GUTTER - _MARGIN and event.button() is Qt.MouseButton.LeftButton:
             self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent | None) -> None:

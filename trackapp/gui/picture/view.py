@@ -19,7 +19,7 @@ from PyQt6.QtGui import (
 from PyQt6.QtWidgets import QWidget
 
 from trackapp.gui.controls import theme
-from trackapp.gui.model import Model
+from trackapp.gui.model import Model, Tool
 from trackapp.project.document import colour_for
 from trackapp.values import Box, Patch
 
@@ -44,6 +44,8 @@ class PictureView(QWidget):
         super().__init__()
         self.model, self.viewport = model, Viewport()
         self.sketch: QRectF | QLineF | None = None  # of the drag in progress
+        self.stroke: list[QPointF] = []  # of the brush, while its button is down
+        self.pointer: QPointF | None = None
         self.setMinimumSize(320, 200)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         model.pictured.connect(self.update)
@@ -70,6 +72,8 @@ class PictureView(QWidget):
             if not (session := self.model.session) or not (preview := session.preview):
                 return
             self._paint_picture(painter, preview)
+            if preview.is_warped:
+                return
             if (
                 (hover := session.hover)
                 and self.sketch is None
@@ -77,8 +81,9 @@ class PictureView(QWidget):
             ):
                 self._paint_hover(painter, hover.mask)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._paint_boxes(painter, preview.is_outlined)
+            self._paint_boxes(painter, preview.outlined)
             self._paint_axes(painter)
+            self._paint_brush(painter)
             if self.sketch is not None:
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 for pen in (QPen(QColor("black"), 3), QPen(QColor("white"), 1.5)):
@@ -98,7 +103,7 @@ class PictureView(QWidget):
         if preview.crop:
             outside = QPainterPath()
             outside.addRect(whole)
-            outside.addRect(self.viewport.rectangle(preview.crop))
+            outside.addPolygon(QPolygonF([self.viewport.to_widget((at.real, at.imag)) for at in preview.crop.corners]))
             painter.fillPath(outside, QColor(0, 0, 0, 170))
 
     def _paint_hover(self, painter: QPainter, mask: Patch) -> None:
@@ -112,13 +117,13 @@ class PictureView(QWidget):
         if pixels.size:
             painter.drawImage(self.viewport.rectangle(mask.box), as_qimage(pixels, QImage.Format.Format_ARGB32))
 
-    def _paint_boxes(self, painter: QPainter, outlined: bool) -> None:
+    def _paint_boxes(self, painter: QPainter, outlined: set[int]) -> None:
         for id, estimate in self.model.boxes().items():
             if not (target := self.model.document.targets.get(id)):
                 continue
             box = self.viewport.rectangle(estimate.box)
             painter.setBrush(Qt.BrushStyle.NoBrush)
-            if not outlined:
+            if id not in outlined:
                 painter.setPen(QPen(QColor(target.colour), 1, Qt.PenStyle.DashLine))
                 painter.drawPolygon(QPolygonF([self.viewport.to_widget((x, y)) for x, y in estimate.corners.tolist()]))
             if id == self.model.selected:
@@ -126,6 +131,20 @@ class PictureView(QWidget):
                 painter.setBrush(QColor("white"))
                 for corner in (box.topLeft(), box.topRight(), box.bottomLeft(), box.bottomRight()):
                     painter.drawEllipse(corner, 3.5, 3.5)
+
+    def _paint_brush(self, painter: QPainter) -> None:
+        model = self.model
+        if not (model.tool.paints and model.target and self.pointer):
+            return
+        if self.stroke:
+            tint = QColor(model.target.colour if model.tool is Tool.BRUSH else "black")
+            tint.setAlpha(140)
+            painter.setPen(QPen(tint, model.brush_width, cap=Qt.PenCapStyle.RoundCap, join=Qt.PenJoinStyle.RoundJoin))
+            painter.drawPolyline(QPolygonF([self.stroke[0] + QPointF(0.01, 0), *self.stroke]))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for pen in (QPen(QColor("black"), 2.5), QPen(QColor("white"), 1)):
+            painter.setPen(pen)
+            painter.drawEllipse(self.pointer, model.brush_width / 2, model.brush_width / 2)
 
     def _paint_axes(self, painter: QPainter) -> None:
         if origin := self.model.document.calibration.origin:

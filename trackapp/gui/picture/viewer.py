@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from PyQt6.QtCore import QEvent, QLineF, QPointF, Qt
 from PyQt6.QtGui import QMouseEvent, QWheelEvent
 
-from trackapp.gui.model import Model, Tool
-from trackapp.values import Box, Estimate, Frame, Mark, Point
+from trackapp.gui.model import BRUSH_WIDTHS, Model, Spot, Tool
+from trackapp.values import Box, Frame, Mark, Point
 
 from .drag import ALL_EDGES, Grip, box_between, grip_at
 from .view import PictureView
@@ -26,7 +26,6 @@ class Press:
     frame: Frame
     grip: Grip | None
     receiver: int | None
-    selected: Estimate | None
     dragged: bool = False
 
 
@@ -58,12 +57,19 @@ class Viewer(PictureView):
 
     def mousePressEvent(self, event: QMouseEvent | None) -> None:
         model = self.model
-        if event and model.session and (preview := model.preview) and not self._press:
-            receiver = model.selected if event.modifiers() & _Key.ControlModifier else model.receiver
-            selected = model.boxes().get(model.selected or 0)
-            self._press = Press(event.button(), event.position(), preview.frame, self._grip(event), receiver, selected)
-            if event.button() is not _Button.MiddleButton:
-                model.session.hold()
+        if not (event and model.session and (preview := model.preview)) or self._press:
+            return
+        if preview.is_warped and model.clip:  # it cannot be marked, so the frame itself is shown first
+            model.clip.set_pointed_at(True)
+            model.clip.seek(preview.frame.index)
+            return
+        receiver = model.selected if event.modifiers() & _Key.ControlModifier else model.receiver
+        self._press = Press(event.button(), event.position(), preview.frame, self._grip(event), receiver)
+        if event.button() is not _Button.MiddleButton:
+            model.session.hold()
+        if model.tool.paints and event.button() is _Button.LeftButton:
+            self.stroke, self.pointer = [event.position()], event.position()
+            self.update()
 
     def _dragged_box(self, press: Press, place: QPointF) -> Box:
         start, end = self.viewport.to_frame(press.place), self.viewport.to_frame(place)
@@ -72,6 +78,7 @@ class Viewer(PictureView):
     def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
         if event is None:
             return
+        self.pointer = event.position()
         if not (press := self._press):
             self._hover(event)
             return
@@ -82,7 +89,9 @@ class Viewer(PictureView):
                 session.release()  # a pan marks nothing
             self.viewport.pan(place - press.place)
             press.place = place
-        elif press.dragged:
+        elif self.stroke:
+            self.stroke.append(place)
+        elif press.dragged and self.model.tool not in (Tool.PIN, Tool.ORIGIN):
             measuring = self.model.tool is Tool.SCALE
             self.sketch = (
                 QLineF(press.place, place) if measuring else self.viewport.rectangle(self._dragged_box(press, place))
@@ -95,13 +104,14 @@ class Viewer(PictureView):
         amending = event.modifiers() & (_Key.ShiftModifier | _Key.AltModifier)
         selecting = model.tool in (Tool.MARK, Tool.ADD) and not grip and not amending and self.viewport.contains(point)
         if model.session:
-            model.session.is_pointed_at = True
+            model.session.set_pointed_at(True)
             model.session.point_at(point if selecting and not (model.clip and model.clip.playing) else None)
             self.update()
 
     def leaveEvent(self, event: QEvent | None) -> None:
+        self.pointer = None
         if self.model.session:
-            self.model.session.is_pointed_at = False
+            self.model.session.set_pointed_at(False)
             self.model.session.point_at(None)
             self.update()
 
@@ -111,30 +121,44 @@ class Viewer(PictureView):
         self._press = self.sketch = None
         if (session := self.model.session) and not self._finish(press, event):
             session.release()
+        self.stroke = []
         self.update()
 
     def _finish(self, press: Press, event: QMouseEvent) -> bool:
         """Whether a mark is on its way."""
-        model, point, left = self.model, self.viewport.to_frame(event.position()), press.button is _Button.LeftButton
-        assert model.session
-        if left and model.tool in (Tool.SCALE, Tool.ORIGIN):
-            self._measure(press, point)
+        model, point = self.model, self.viewport.to_frame(event.position())
+        if press.button is _Button.RightButton and not press.dragged:
+            self._ask_for_menu(Spot(press.frame, point), event)
+        if press.button is not _Button.LeftButton:
             return False
+        if model.tool in (Tool.MARK, Tool.ADD):
+            return self._mark(press, event)
+        if model.tool.paints:
+            return self._paint(press, event)
+        if model.tool is Tool.STEP:
+            self._mark_by_hand(press, event)
+        elif model.tool is not Tool.PIN:
+            self._measure(press, point)
+        elif model.session and model.selected:
+            with model.session.reporting():
+                model.session.place_pin(model.selected, point)
+        return False
+
+    def _mark(self, press: Press, event: QMouseEvent) -> bool:
+        model, point = self.model, self.viewport.to_frame(event.position())
+        assert model.session
         if press.dragged:
             box = self._dragged_box(press, event.position()).clipped(*self.viewport.frame)
-            if not left or min(box.w, box.h) < 1:
+            if min(box.w, box.h) < 1:
                 return False
             model.session.point_at(None)
             model.session.mark_later(press.grip.id if press.grip else press.receiver, press.frame, lambda: Mark(box))
-        elif not self.viewport.contains(point) or press.button is _Button.MiddleButton:
+        elif not self.viewport.contains(point):
             return False
-        elif not left or event.modifiers() & (_Key.ShiftModifier | _Key.AltModifier):
-            if not (model.selected and press.selected):
+        elif event.modifiers() & (_Key.ShiftModifier | _Key.AltModifier):
+            if model.selected not in model.boxes():
                 return False
-            model.change(style=replace(model.document.style, masks=True))
-            model.session.amend(
-                model.selected, press.frame, press.selected, point, left and not event.modifiers() & _Key.AltModifier
-            )
+            model.amend(Spot(press.frame, point), add=not event.modifiers() & _Key.AltModifier)
         elif press.grip:
             model.select(press.grip.id)
             return False
@@ -142,6 +166,35 @@ class Viewer(PictureView):
             model.session.click(press.receiver, press.frame, point)
         model.take(Tool.MARK)
         return True
+
+    def _ask_for_menu(self, spot: Spot, event: QMouseEvent) -> None:
+        """For the target under the pointer, or else for the selected one, whose mask may lack the part there."""
+        model = self.model
+        if grip := grip_at(spot.point, model.boxes(), model.selected, 0):
+            model.select(grip.id)
+        can_amend = model.selected in model.boxes() and self.viewport.contains(spot.point)
+        model.menu_wanted.emit(event.globalPosition().toPoint(), spot if can_amend else None)
+
+    def _paint(self, press: Press, event: QMouseEvent) -> bool:
+        from trackapp.editor.brush import Stroke  # loaded by now
+
+        model, points = self.model, [self.viewport.to_frame(place) for place in (*self.stroke, event.position())]
+        if not (model.session and model.selected):
+            return False
+        model.restyle(masks=True)
+        stroke = Stroke(points, model.brush_width / self.viewport.scale, model.tool is Tool.ERASER)
+        model.session.paint(model.selected, press.frame, stroke)
+        return True
+
+    def _mark_by_hand(self, press: Press, event: QMouseEvent) -> None:
+        """A drag also gives the box a size."""
+        box = self._dragged_box(press, event.position())
+        is_sized = press.dragged and min(box.w, box.h) >= 1
+        centre = box.centre if is_sized else self.viewport.to_frame(press.place)
+        if (clip := self.model.clip) and self.viewport.contains(centre):
+            with clip.reporting():
+                clip.mark_and_advance(self.model.selected, press.frame, centre, box[2:] if is_sized else None)
+            self.model.refresh()
 
     def _measure(self, press: Press, point: Point) -> None:
         model = self.model
@@ -155,6 +208,12 @@ class Viewer(PictureView):
 
     def wheelEvent(self, event: QWheelEvent | None) -> None:
         if not (event and (session := self.model.session)):
+            return
+        if self.model.tool.paints and not event.modifiers() & _Key.ControlModifier:
+            self.model.brush_width = min(
+                max(self.model.brush_width * 1.2 ** (event.angleDelta().y() / _NOTCH), BRUSH_WIDTHS[0]), BRUSH_WIDTHS[1]
+            )
+            self.update()
             return
         if event.modifiers() & _Key.ControlModifier or not (hover := session.hover):
             self.zoom_by(1.25 ** (event.angleDelta().y() / _NOTCH), event.position())
