@@ -23,7 +23,7 @@ except KeyboardInterrupt:
 @pytest.mark.skipif(sys.platform == "win32", reason="it uses process groups")
 def test_ctrl_c_lets_the_program_finish_its_recording(tmp_path):
     (tmp_path / "start.py").write_text((ROOT / "start.py").read_text())
-    command = [sys.executable, "-c", f"import trackapp.gui.system, os; os.chdir({str(tmp_path)!r}); {STARTER}"]
+    command = [sys.executable, "-c", f"import trackapp.system_libraries, os; os.chdir({str(tmp_path)!r}); {STARTER}"]
     (tmp_path / "trackapp.py").write_text(RECORDER)  # what `python -m trackapp` finds there
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, start_new_session=True) as process:
         assert process.stdout.readline() == b"recording\n"

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from .system_libraries import opencv_advice
+
 if TYPE_CHECKING:
     from .engine.dense_crf import dense_crf
     from .engine.multi_tracker import MultiTracker
@@ -44,7 +46,10 @@ def __getattr__(name: str) -> object:
     """Names load on first use, so that `trackapp --help` and the window need not wait for the engine."""
     for home, names in _HOMES.items():
         if name in names:
-            return getattr(import_module(f".{home}", __name__), name)
+            try:
+                return getattr(import_module(f".{home}", __name__), name)
+            except ImportError as error:
+                raise ImportError(opencv_advice(error) or str(error), name=error.name) from error
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

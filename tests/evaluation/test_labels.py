@@ -38,3 +38,17 @@ def test_a_bad_line_is_named(tmp_path, line):
     (tmp_path / "boxes.txt").write_text(f"1,2,3,4\n{line}\n")
     with pytest.raises(ValueError, match="line 2 of"):
         read_boxes(tmp_path / "boxes.txt")
+
+
+@pytest.mark.parametrize("rest", ["", ",1", ",1,-1", ",1,1,0.8", ",0.9,-1,-1,-1"])
+@pytest.mark.parametrize("targets", [1, 3])
+def test_mot_lines_are_refused_by_name(tmp_path, rest, targets):
+    lines = [f"{frame},{id + 1},{100 + frame},{80 * id},40,60{rest}" for frame in range(1, 9) for id in range(targets)]
+    (tmp_path / "gt.txt").write_text("\n".join(lines))
+    with pytest.raises(ValueError, match=r"gt\.txt holds MOT lines"):
+        read_boxes(tmp_path / "gt.txt")
+
+
+def test_whole_polygons_that_move_a_pixel_a_frame_are_not_taken_for_mot(tmp_path):
+    (tmp_path / "gt.txt").write_text("".join(f"{x},11,{x + 10},1,{x + 30},21,{x + 20},31\n" for x in range(1, 4)))
+    assert read_boxes(tmp_path / "gt.txt").tolist() == [[x, 1, 30, 30] for x in range(1, 4)]

@@ -1,17 +1,22 @@
-"""A camera on the network: FLV over HTTP on loopback, in real time."""
+"""Cameras on the network: FLV or multipart JPEG over HTTP on loopback, in real time."""
 
+import re
+import ssl
 import time
+from contextlib import suppress
 from fractions import Fraction
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from threading import Event, Thread
 
 import av
+import cv2
 
 
 class Broadcast(ThreadingHTTPServer):
     """It plays `play` forwards and backwards, for `frames` frames. `sent` holds when each one left."""
 
-    def __init__(self, play, frames=10**9, rate=30):
+    def __init__(self, play, frames=10**9, rate=30, certificate=None):
         super().__init__(("127.0.0.1", 0), _Viewer)
         self.pictures = [
             av.VideoFrame.from_ndarray(play.frame(i), "bgr24").reformat(format="yuv420p") for i in range(play.length)
@@ -19,6 +24,10 @@ class Broadcast(ThreadingHTTPServer):
         self.play, self.frames, self.rate = play, frames, rate
         self.sent, self.connections, self.stalled, self.closed = [], 0, Event(), Event()
         self.url = f"http://127.0.0.1:{self.server_port}/live.flv"
+        if certificate:
+            certificate.configure_cert(context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER))
+            self.socket = context.wrap_socket(self.socket, server_side=True)
+            self.url = f"https://localhost:{self.server_port}/live.flv"
         Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def moment(self, index):
@@ -69,3 +78,41 @@ class _Viewer(BaseHTTPRequestHandler):
 
     def log_message(self, *arguments):
         pass
+
+
+class MjpegCamera(Broadcast):
+    def __init__(self, play, rate, with_lengths=True):
+        super().__init__(play, rate=rate)
+        self.RequestHandlerClass, self.with_lengths = _MjpegViewer, with_lengths
+        self.url = self.url.replace("live.flv", "video")
+
+
+class _MjpegViewer(_Viewer):
+    def do_GET(self):
+        server = self.server
+        pictures = [cv2.imencode(".jpg", server.play.frame(i))[1].tobytes() for i in range(server.play.length)]
+        self.send_response(200)
+        self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
+        self.end_headers()
+        began = time.perf_counter()
+        with suppress(OSError):  # the viewer left
+            while not server.closed.wait(began + len(server.sent) / server.rate - time.perf_counter()):
+                picture = pictures[server.moment(len(server.sent))]
+                length = b"Content-Length: %d\r\n" % len(picture) * server.with_lengths
+                server.sent.append(time.perf_counter())
+                self.wfile.write(b"--frame\r\nContent-Type: image/jpeg\r\n%b\r\n%b\r\n" % (length, picture))
+
+
+class FileHandler(_Viewer):
+    """Serves the working folder, with ranges."""
+
+    def do_GET(self):
+        whole = Path(self.path.lstrip("/")).read_bytes()
+        first, last = re.fullmatch(r"bytes=(\d+)-(\d*)", self.headers.get("Range", "bytes=0-")).groups()
+        part = whole[int(first) : int(last or len(whole)) + 1]
+        self.send_response(206)
+        self.send_header("Content-Range", f"bytes {first}-{int(first) + len(part) - 1}/{len(whole)}")
+        self.send_header("Content-Length", str(len(part)))
+        self.end_headers()
+        with suppress(OSError):
+            self.wfile.write(part)

@@ -6,15 +6,16 @@ from importlib.metadata import distributions
 from importlib.util import find_spec
 
 from trackapp.engine.devices import best_placement
-from trackapp.errors import WeightsError
+from trackapp.errors import SourceError, WeightsError
 from trackapp.gui.system import window_obstacle
 from trackapp.masks.sam.weights import find_weights, read_weights
-from trackapp.video.live.camera import list_cameras
+from trackapp.video.live.devices import list_cameras
+from trackapp.video.live.microphone import list_microphones
 from trackapp.video.writer import nvenc_opens
 
-_RIVALS = [
+_RIVALS = [  # in each group, a later one is more likely the user's own choice
     ("onnxruntime", "onnxruntime-gpu"),
-    ("opencv-python", "opencv-contrib-python", "opencv-python-headless", "opencv-contrib-python-headless"),
+    ("opencv-python", "opencv-python-headless", "opencv-contrib-python", "opencv-contrib-python-headless"),
 ]
 _SHOWN = {"trackapp", "numpy", "numba", "av", "pyqt6", "cupy-cuda13x", *_RIVALS[0], *_RIVALS[1]}
 
@@ -27,11 +28,17 @@ def _best_quality() -> str:
     return f"ready, on the CPU, with the weights in {path.parent}"
 
 
+def _cameras() -> str:
+    try:
+        return ", ".join(f"{number}: {name}" for number, name in list_cameras().items()) or "none"
+    except SourceError as error:
+        return str(error)
+
+
 def report() -> None:
     placement = best_placement()
-    installed = {
-        name: d.version for d in distributions() if (name := (d.name or "").lower().replace("_", "-")) in _SHOWN
-    }
+    packages = reversed(list(distributions()))  # of two with one name, the first is the one in use
+    installed = {name: d.version for d in packages if (name := (d.name or "").lower().replace("_", "-")) in _SHOWN}
     facts = {
         "System": f"{platform.platform()}, Python {platform.python_version()}",
         "Packages": ", ".join(f"{name} {version}" for name, version in sorted(installed.items())),
@@ -40,7 +47,8 @@ def report() -> None:
         "Why the CPU": placement.reason,
         "Best quality": _best_quality(),
         "Live recording": "NVENC" if nvenc_opens(1280, 720) else "x264, on the CPU",
-        "Cameras": ", ".join(f"{number}: {name}" for number, name in list_cameras().items()) or "none",
+        "Cameras": _cameras(),
+        "Microphones": "; ".join(list_microphones()) or "none",
         "Window": window_obstacle() or "can open",
     }
     for name, fact in facts.items():
@@ -50,4 +58,6 @@ def report() -> None:
         print('To use the NVIDIA card, run this in the checkout: pip install ".[gpu]"')
     for rivals in _RIVALS:
         if len(both := [name for name in rivals if name in installed]) > 1:
-            print(f"{' and '.join(both)} overwrite each other: uninstall them, and install one")
+            print(f"{' and '.join(both)} overwrite each other. To keep {both[-1]}, run:")
+            print(f"    pip uninstall --yes {' '.join(both[:-1])}")
+            print(f"    pip install --force-reinstall --no-deps {both[-1]}=={installed[both[-1]]}")

@@ -8,6 +8,7 @@ import typer
 
 from trackapp.choices import Crf, Device, Format
 from trackapp.errors import InputError, TrackappError
+from trackapp.system_libraries import opencv_advice
 
 from .options import Options, with_options
 from .process import tune_process
@@ -172,5 +173,9 @@ def run() -> None:
         app(prog_name="trackapp")
     except TrackappError as error:
         sys.exit(f"trackapp: {error}")
+    except ImportError as error:
+        if cure := opencv_advice(error):
+            sys.exit(f"trackapp: {cure}")
+        raise
     except MemoryError:
         sys.exit("trackapp: there is not enough memory for this job")

@@ -10,6 +10,7 @@ def tune_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A plain download reports its progress as it goes, and so can be cancelled.
     os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # our own messages say it better
     # Numba makes many objects that live to the end. Scanning them slows the start, the exit and the window.
     gc.set_threshold(50_000, 20, 20)
     atexit.register(gc.freeze)

@@ -2,6 +2,8 @@
 
 import hashlib
 import inspect
+import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
@@ -10,14 +12,13 @@ from types import ModuleType
 from typing import Any
 
 import cv2
-import numba
 import numpy as np
 import scipy.fft
 
 from trackapp.canvas import Planes, Steps
 
 from .backend import Network
-from .kernels import NUMBA_OPTIONS, Kernel
+from .kernels import Kernel, compiled
 from .sessions import BoundNetwork, cpu_session
 
 
@@ -39,12 +40,16 @@ def _loop_over(kernel: Kernel) -> Callable[..., int]:
         return version
 
     loop.__qualname__ = f"{kernel.__module__}.{kernel.__name__}"  # gives each kernel a cache file of its own
-    return numba.njit(cache=True, nogil=True, **NUMBA_OPTIONS)(loop)
+    return compiled(loop)
 
 
 @cache
 def _helpers(count: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(count, "lane")
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_helpers.cache_clear)  # a child has the pool, but none of its threads
 
 
 class CpuBackend:

@@ -5,6 +5,7 @@ and other kernels, but not `math`, `abs` or local arrays, and a variable keeps i
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -31,13 +32,20 @@ def kernel(function: _Function) -> _Function:
     return function
 
 
+def compiled(function: _Function, **options: Any) -> _Function:
+    """Compiled by Numba on first use, and kept on disk unless neither the install nor the home can be written."""
+    dispatcher = numba.njit(nogil=True, **NUMBA_OPTIONS | options)(function)
+    with suppress(RuntimeError):  # a shared folder such as /tmp will not do, since the cache is code
+        dispatcher.enable_caching()
+    return cast(_Function, dispatcher)
+
+
 def on_host(function: _Function) -> _Function:
     """Compile a loop that runs on the CPU under every back end, since it is too short and serial to gain from a GPU.
 
     Numba's cache watches only the function's own file, so it may use no constant or function from another.
     """
-    options: dict[str, Any] = NUMBA_OPTIONS | {"_nrt": True}
-    return cast(_Function, numba.njit(cache=True, nogil=True, **options)(function))
+    return compiled(function, _nrt=True)
 
 
 @kernel

@@ -48,6 +48,10 @@ class Tracker:
         right, bottom = min(max(round(x + w), left + 1), width), min(max(round(y + h), top + 1), height)
         return estimate.state.has_box, (left, top, right - left, bottom - top)
 
+    def getTrackingScore(self) -> float:
+        """`score`, under the name that OpenCV's trackers give it."""
+        return self.score
+
     def _started(self) -> Estimate:
         if not self._targets.estimates:
             raise InputError("the tracker has no target: call init first")

@@ -1,5 +1,7 @@
 """Finds labelled sequences in a folder, in the layouts of OTB, GOT-10k, VOT and DAVIS."""
 
+import fnmatch
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +14,7 @@ from trackapp.video.clips.folder import list_images
 
 from .labels import read_boxes
 
-_VIDEO_SUFFIXES = {".mp4", ".mov", ".mkv", ".avi", ".webm", ".m4v"}
+_VIDEO_SUFFIXES = {".mp4", ".mov", ".mkv", ".avi", ".webm", ".m4v", ".mpg", ".ts", ".mts", ".wmv", ".tif", ".tiff"}
 # OTB labels only a part of these sequences' images, and says so on its web page alone.
 _OTB_FIRST_IMAGE = {"David": 299, "Board": 0, "Diving": 0, "Football1": 0, "Freeman3": 0, "Freeman4": 0}
 
@@ -36,27 +38,40 @@ class MaskSequence:
 Sequence = BoxSequence | MaskSequence
 
 
+def _contents(folder: Path) -> dict[str, Path]:
+    """By their names in lower case, since cameras and Windows write capitals. Hidden files are left out."""
+    return {path.name.lower(): path for path in sorted(folder.iterdir()) if path.name[0] != "."}
+
+
 def _flat(folder: Path) -> Iterator[Sequence]:
     """NAME.mp4, beside NAME.txt or a folder NAME of masks."""
+    contents = _contents(folder)
     for video in (path for path in folder.iterdir() if path.suffix.lower() in _VIDEO_SUFFIXES):
-        if video.with_suffix(".txt").is_file():
-            yield BoxSequence(video.stem, video, read_boxes(video.with_suffix(".txt")))
-        elif video.with_suffix("").is_dir():
-            yield MaskSequence(video.stem, video, list_images(video.with_suffix("")))
+        boxes, masks = (_named(folder / f"{video.stem}{suffix}", contents) for suffix in (".txt", ""))
+        if boxes and boxes.is_file():
+            yield BoxSequence(video.stem, video, read_boxes(boxes))
+        elif masks and masks.is_dir():
+            yield MaskSequence(video.stem, video, list_images(masks))
+
+
+def _named(path: Path, contents: dict[str, Path]) -> Path | None:
+    found = contents.get(path.name.lower())
+    return path if found and path.exists() else found
 
 
 def _own_folder(folder: Path) -> Iterator[Sequence]:
-    images = next((folder / name for name in ("img", "color") if (folder / name).is_dir()), folder)
-    for labels in folder.glob("groundtruth*.txt"):
+    contents = _contents(folder)
+    images = next((contents[name] for name in ("img", "color") if name in contents), folder)
+    for labels in (contents[name] for name in fnmatch.filter(contents, "groundtruth*.txt")):
         boxes, name = read_boxes(labels), folder.resolve().name + "".join(labels.suffixes[:-1])
         if not len(boxes):  # OTB has an empty file for a target that it dropped
             continue
-        if labels.name.startswith("groundtruth_rect"):
+        if labels.name.lower().startswith("groundtruth_rect"):
             boxes[:, :2] -= 1  # OTB counts pixels from 1
             partial = name in _OTB_FIRST_IMAGE and len(list_images(images)) != len(boxes)
             yield BoxSequence(name, images, boxes, _OTB_FIRST_IMAGE[name] if partial else 0, partial)
             continue
-        if (absence := folder / "absence.label").is_file():
+        if absence := contents.get("absence.label"):
             flags = absence.read_text("utf-8-sig").split()[: len(boxes)]
             boxes[np.flatnonzero(np.array(flags) == "1")] = np.nan
         yield BoxSequence(name, images, boxes)
@@ -73,7 +88,7 @@ def _davis(folder: Path) -> Iterator[Sequence]:
 def find_sequences(folder: Path) -> list[Sequence]:
     try:
         found = [*_flat(folder), *_davis(folder)]
-        for place in (folder, *folder.glob("*/")):
+        for place in (folder, *(path for path in folder.glob("*/") if os.access(path, os.R_OK))):
             found += _own_folder(place)
     except OSError as error:
         raise InputError(f"cannot read {error.filename}: {str(error.strerror).lower()}") from error

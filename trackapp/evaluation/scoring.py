@@ -3,10 +3,8 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from trackapp.engine.multi_tracker import MultiTracker
 from trackapp.errors import InputError
@@ -16,6 +14,7 @@ from trackapp.video.opening import open_clip
 
 from . import metrics
 from .datasets import BoxSequence, MaskSequence, Sequence
+from .masks import MaskReader
 
 MakeTracker = Callable[[bool], MultiTracker]  # given whether masks are wanted
 
@@ -73,31 +72,20 @@ def _score_boxes(sequence: BoxSequence, tracker: MultiTracker) -> Score:
     )
 
 
-def _owners(path: Path, size: tuple[int, int]) -> np.ndarray:
-    try:
-        with Image.open(path) as image:
-            if image.size != size:
-                raise InputError(f"{path} is {image.width}x{image.height}, but its frame is {size[0]}x{size[1]}")
-            if image.mode == "P":
-                return np.asarray(image) % 255  # 255 is unlabelled
-            return np.asarray(image.convert("L"))
-    except OSError as error:
-        raise InputError(f"cannot read the mask {path}") from error
-
-
 def _score_masks(sequence: MaskSequence, tracker: MultiTracker) -> Score:
     """Each object starts from its box. As in DAVIS, the first and last frames are not scored."""
     times, scores = list[float](), []
     with open_clip(sequence.video) as clip:
         _check_lengths(sequence.name, len(clip), len(sequence.masks))
-        frames, owners = clip.frames(0, len(clip) - 1), _owners(sequence.masks[0], clip.size)
+        frames, masks = clip.frames(0, len(clip) - 1), MaskReader(clip.size)
+        owners = masks.read(sequence.masks[0])
         if len(clip) < 3 or not owners.any():
             raise InputError(f"{sequence.name} needs three frames or more, with an object in the first")
         first = next(frames).canvas
-        for id in np.unique(owners[owners > 0]).tolist():
+        for id in masks.ids:
             tracker.add(first, Patch.of(owners == id).box, id=id)
         for frame in frames:
-            owners = _owners(sequence.masks[frame.index], clip.size)
+            owners = masks.read(sequence.masks[frame.index])
             for id, estimate in _timed(tracker, frame, times).items():
                 pair = (estimate.mask or Patch.empty()).full(*clip.size), owners == id
                 scores.append((metrics.region_similarity(*pair), metrics.boundary_accuracy(*pair)))

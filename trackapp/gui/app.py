@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from trackapp.errors import TrackappError
 
-from .system import window_obstacle
+from .system import forget_opencvs_qt, window_obstacle
 
 _FINISHING = 30  # seconds that a recording or a project may take to close
 
@@ -16,6 +16,7 @@ _FINISHING = 30  # seconds that a recording or a project may take to close
 def launch(source: str | None, device: str, demo: bool = False) -> NoReturn:
     if obstacle := window_obstacle():
         raise TrackappError(f"cannot open the window: {obstacle}")
+    forget_opencvs_qt()  # the script that started us may have imported it
     import trackapp_assets
     from PyQt6.QtCore import QTimer
     from PyQt6.QtGui import QIcon

@@ -1,10 +1,11 @@
 """What is checked, and locked, before a run may write an output."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath, PureWindowsPath
 
 from trackapp.errors import OutputError
 
@@ -15,8 +16,20 @@ def _same(a: Path, b: Path) -> bool:
     return a.samefile(b) if a.exists() and b.exists() else a.resolve() == b.resolve()
 
 
+def check_allowed(path: PurePath) -> None:
+    """Windows refuses some names, and takes others for a device, or for a hidden stream inside another file."""
+    if not isinstance(path, PureWindowsPath):
+        return
+    for name in path.parts[bool(path.anchor) :]:
+        if character := re.search(r'[<>:"|?*\x00-\x1f]', name):
+            raise OutputError(f"cannot write {path}: Windows does not allow {character[0]!r} in a name")
+    if re.fullmatch(r"(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(\..*)?|.*[^.][. ]", path.name, re.IGNORECASE):
+        raise OutputError(f"cannot write {path}: Windows does not allow the name {path.name!r}")
+
+
 def check_name(path: Path, is_folder: bool, taken: Iterable[Path]) -> None:
     """`taken` are the job's inputs and its other outputs."""
+    check_allowed(path)
     with explained(path):
         if any(_same(path, other) or path.resolve() in other.resolve().parents for other in taken):
             raise OutputError(f"cannot write {path}: this job already reads or writes it, so choose another name")

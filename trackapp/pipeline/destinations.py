@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from trackapp.outputs import Outputs, Wanted
+from trackapp.outputs import Outputs, Wanted, explained
 from trackapp.project.document import Document
 from trackapp.project.store import check_not_in_use, make_way
 from trackapp.render.checks import check_video
@@ -31,7 +31,8 @@ class Destinations:
         if self.video:
             check_video(document, self.video)
         if self.project and overwrite:
-            check_not_in_use(self.project)
+            with explained(self.project):
+                check_not_in_use(self.project)
         wanted = (Wanted(path, path is self.video and not path.suffix) for path in self.paths)
         return Outputs(wanted, inputs, overwrite, keep_partial=True)
 

@@ -33,7 +33,11 @@ class LiveProjectSink(SavingSink):
         self._keyed: set[int] = set()
         footage = Footage.at(written, source.size, path, False) if written else Footage(source.name, source.size)
         targets = {id: replace(target, results=Results()) for id, target in draft.document.targets.items()}
-        super().__init__(Project.create(path, footage, np.zeros(0), Document(targets, draft.document.style)))
+        super().__init__(
+            Project.create(
+                path, footage, np.zeros(0), Document(targets, draft.document.style, draft.document.calibration)
+            )
+        )
 
     def put(self, step: Step) -> None:
         super().put(step)
@@ -90,7 +94,9 @@ class Recording(Sink):
         to, source = self.to, self._source
         written = {path: self._outputs.begin(path) for path in to.paths}
         if to.video:
-            yield VideoSink(written[to.video], source, self._scene_of, real_time=True)
+            yield VideoSink(
+                written[to.video], source, self._scene_of, real_time=True, compression=self.style.compression
+            )
         if to.footage:
             yield VideoSink(written[to.footage], source, None)
         if to.csv:

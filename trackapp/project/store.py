@@ -1,11 +1,12 @@
 """The `.track` file: an SQLite database that one process holds at a time."""
 
 import json
+import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from threading import RLock
 from typing import NamedTuple
 
@@ -43,6 +44,11 @@ def _chunks(document: Document) -> dict[tuple[int, int], np.ndarray]:
     return {(id, n): chunk for id, target in document.targets.items() for n, chunk in target.results.chunks.items()}
 
 
+def sqlite_uri(path: PurePath) -> str:
+    """SQLite refuses a host in a URI, so that of a Windows share goes into the path: file:////host/share."""
+    return re.sub("^file://(?!/)", "file:////", path.as_uri())
+
+
 class Store:
     """Any thread may call it."""
 
@@ -53,7 +59,7 @@ class Store:
         self._saved_times, self._saved_description = 0, ""
         self._outdated = False  # whether the file's rows have other columns than ours
         with self._using("open"):
-            address = f"{path.resolve().as_uri()}?mode=rw" if path else ""
+            address = f"{sqlite_uri(path.resolve())}?mode=rw" if path else ""
             self._db = sqlite3.connect(address, 0.2, isolation_level=None, check_same_thread=False, uri=True)
             self._db.executescript("PRAGMA trusted_schema = OFF; PRAGMA locking_mode = EXCLUSIVE")
 
@@ -178,7 +184,7 @@ class Store:
 
     def copy_to(self, path: Path) -> None:
         with self._using("copy"):
-            self._db.execute("VACUUM INTO ?", [path.resolve().as_uri()])
+            self._db.execute("VACUUM INTO ?", [sqlite_uri(path.resolve())])
 
     def close(self) -> None:
         with self._lock:

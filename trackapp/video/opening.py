@@ -13,17 +13,21 @@ from .source import Clip
 
 
 def open_clip(path: Path) -> Clip:
-    if path.is_dir():
-        return ImageSequence(path)
-    if not path.is_file():
+    try:
+        is_folder, is_file = path.is_dir(), path.is_file()
+    except OSError as error:  # a name that is too long, or a folder that may not be entered
+        raise SourceError(f"cannot read {path}: {str(error.strerror).lower()}") from error
+    if not (is_folder or is_file):
         raise SourceError(f"cannot read {path}: there is no such file or folder")
-    return ImageSequence(path) if path.suffix.lower() in TIFF_SUFFIXES else VideoFile(path)
+    return ImageSequence(path) if is_folder or path.suffix.lower() in TIFF_SUFFIXES else VideoFile(path)
+
+
+def is_camera(source: str) -> bool:
+    return source.isdecimal() and len(source) < 5 and not Path(source).exists()
 
 
 def is_live(source: str | CameraChoice) -> bool:
-    if isinstance(source, CameraChoice):
-        return True
-    return is_url(source) or (source.isdecimal() and len(source) < 5 and not Path(source).exists())
+    return isinstance(source, CameraChoice) or is_url(source) or is_camera(source)
 
 
 def name_of(source: str | CameraChoice) -> str | None:

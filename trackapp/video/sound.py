@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
+from threading import Lock
 from typing import NamedTuple, Protocol
+from weakref import WeakSet
 
 import av
 import numpy as np
@@ -78,19 +80,39 @@ class FileSound:
 
 
 class LiveSound:
-    """Takes decoded audio from a queue that a stream's reader fills."""
+    """One recording's share of what is `Heard`."""
 
     track: av.AudioStream | None = None
 
-    def __init__(self, heard: deque[av.AudioFrame], layout: str, origin: Fraction) -> None:
-        self._heard, self.layout, self.origin = heard, layout, origin
+    def __init__(self, waiting: deque[av.AudioFrame], layout: str, origin: Fraction) -> None:
+        self.waiting, self.layout, self.origin = waiting, layout, origin
 
     def until(self, time: Fraction) -> Iterator[Piece]:
-        while self._heard and start_of(self._heard[0]) < self.origin + time:
-            yield self._heard.popleft()
+        while self.waiting and start_of(self.waiting[0]) < self.origin + time:
+            yield self.waiting.popleft()
 
     def close(self) -> None:
-        """The reader owns the stream."""
+        self.waiting = deque(maxlen=0)
+
+
+class Heard:
+    """A live source's sound. Each recording gets all of it, with the moments before its first picture was written."""
+
+    def __init__(self, layout: str) -> None:
+        self._layout, self._lock = layout, Lock()
+        self._latest: deque[av.AudioFrame] = deque(maxlen=1024)
+        self._listeners: WeakSet[LiveSound] = WeakSet()
+
+    def add(self, frame: av.AudioFrame) -> None:
+        with self._lock:
+            for queue in (self._latest, *(listener.waiting for listener in self._listeners)):
+                queue.append(frame)
+
+    def listen(self, origin: Fraction) -> LiveSound:
+        with self._lock:
+            # The queue has an end, since sound goes on while a camera is unplugged and no picture draws it off.
+            self._listeners.add(listener := LiveSound(deque(self._latest, 8192), self._layout, origin))
+        return listener
 
 
 class SoundWriter:

@@ -30,6 +30,11 @@ class Source(ABC):
         """Each sound track from `start` seconds on, with the one that players should choose first."""
         return []
 
+    @property
+    def level(self) -> float | None:
+        """How loud its microphone is now, where 1 is full scale, or None if none is on."""
+        return None
+
     def ends_at(self, index: int) -> bool:
         """Whether that is known to be its last frame."""
         return False

@@ -1,5 +1,6 @@
-"""Chooses a camera, its resolution and rate, and whether to mirror it."""
+"""Chooses a camera, its resolution and rate, whether to mirror it, and a microphone."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QWidget
@@ -14,24 +15,24 @@ _RATES = [15, 24, 25, 30, 50, 60, 120]
 
 
 class CameraDialog(QDialog):
-    def __init__(self, parent: QWidget, cameras: dict[int, str]) -> None:
+    def __init__(self, parent: QWidget, cameras: dict[int, str], microphones: Sequence[str] = ()) -> None:
         super().__init__(parent)
         self.setWindowTitle("Open a camera")
-        self.camera, self.resolution, self.rate, self.mirror = (
-            QComboBox(),
-            QComboBox(),
-            QComboBox(),
-            QCheckBox("Mirror the picture"),
-        )
-        self._numbers = list(cameras)
-        self.camera.addItems(cameras.values())
-        self.resolution.addItems(["The camera's choice", *(f"{width} x {height}" for width, height in _SIZES)])
-        self.rate.addItems(["The camera's choice", *map(str, _RATES)])
+        self.camera, self.resolution, self.rate, self.microphone = (QComboBox() for _ in range(4))
+        self.mirror = QCheckBox("Mirror the picture")
+        self._numbers, self._microphones = list(cameras), [None, *microphones]
+        self.camera.addItems(f"{name} (camera {number})" for number, name in cameras.items())
+        self.microphone.addItems(["Off" if microphones else "None was found", *microphones])
+        self.microphone.setEnabled(bool(microphones))
+        self.resolution.addItems(["The best for that rate", *(f"{width} x {height}" for width, height in _SIZES)])
+        self.rate.addItems(map(str, _RATES))
+        self.rate.setCurrentText("30")
         form = QFormLayout()
         for name, field in (
             ("Camera", self.camera),
-            ("Resolution", self.resolution),
             ("Frames a second", self.rate),
+            ("Resolution", self.resolution),
+            ("Microphone", self.microphone),
             ("", self.mirror),
         ):
             form.addRow(name, field)
@@ -42,5 +43,9 @@ class CameraDialog(QDialog):
     def choice(self) -> "CameraChoice":
         from trackapp.video.live.camera import CameraChoice  # loaded by now
 
-        size, rate = (None, *_SIZES)[self.resolution.currentIndex()], (None, *_RATES)[self.rate.currentIndex()]
-        return CameraChoice(self._numbers[self.camera.currentIndex()], size, rate, self.mirror.isChecked())
+        size, rate = (None, *_SIZES)[self.resolution.currentIndex()], _RATES[self.rate.currentIndex()]
+        number, microphone = (
+            self._numbers[self.camera.currentIndex()],
+            self._microphones[self.microphone.currentIndex()],
+        )
+        return CameraChoice(number, size, rate, self.mirror.isChecked(), microphone)

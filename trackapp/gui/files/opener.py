@@ -1,6 +1,7 @@
 """Opens and closes sources, off the GUI thread. The engine loads there too, so the window appears without it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from threading import Thread
@@ -14,6 +15,7 @@ from trackapp.engine.engine import Engine
 from trackapp.errors import MissingVideoError, SourceError
 from trackapp.gui.controls.commands import make_action
 from trackapp.gui.model import Model
+from trackapp.gui.system import forget_opencvs_qt
 
 from .background import Background
 from .camera_dialog import CameraDialog
@@ -23,6 +25,7 @@ from .preferences import Preferences
 if TYPE_CHECKING:
     from trackapp.editor.session import Session
     from trackapp.video.live.camera import CameraChoice
+    from trackapp.video.live.devices import CameraDevice
 
 _PATTERNS = "*.mp4 *.mov *.m4v *.mkv *.webm *.avi *.ts *.mts *.m2ts *.mpg *.mxf *.wmv *.gif *.tif *.tiff *.track"
 _FILES = f"Videos and projects ({_PATTERNS});;All files (*)"
@@ -49,6 +52,7 @@ class Opener(QObject):
     def load_engine(self) -> None:
         def load() -> str:
             import_module("trackapp.editor.opening")
+            forget_opencvs_qt()
             return self._engine.warm_up(masks=True)
 
         self.background.run(load, self.ready.emit, self.failed.emit)
@@ -83,7 +87,7 @@ class Opener(QObject):
 
         def show(session: "Session") -> None:
             self.close_now()
-            self._source = source
+            self._source = getattr(session.source, "choice", source)  # a camera, whatever its number becomes
             self._model.attach(session)
             if then:
                 then(session)
@@ -160,15 +164,24 @@ class Opener(QObject):
         dialog.open()
 
     def _find_cameras(self) -> None:
-        self.background.run(
-            lambda: import_module("trackapp.video.live.camera").list_cameras(), self._ask_camera, self.failed.emit
-        )
+        def find() -> "tuple[dict[int, CameraDevice], list[str]]":
+            from trackapp.video.live.devices import list_devices
+            from trackapp.video.live.microphone import list_microphones
 
-    def _ask_camera(self, cameras: dict[int, str]) -> None:
-        if not cameras:
+            return list_devices(), list_microphones()
+
+        self.background.run(find, lambda found: self._ask_camera(*found), self.failed.emit)
+
+    def _ask_camera(self, devices: "dict[int, CameraDevice]", microphones: list[str]) -> None:
+        if not devices:
             self.failed.emit(SourceError("no camera was found: plug one in, or open a stream"))
             return
-        dialog = CameraDialog(self._window, cameras)
-        dialog.accepted.connect(lambda: self.open(dialog.choice()))
+
+        def open_chosen() -> None:
+            choice = dialog.choice()
+            self.open(replace(choice, device=devices[choice.number]))  # so that F5 opens no other in its place
+
+        dialog = CameraDialog(self._window, {number: device.name for number, device in devices.items()}, microphones)
+        dialog.accepted.connect(open_chosen)
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()

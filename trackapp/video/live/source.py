@@ -19,6 +19,7 @@ class LiveSource(Source):
 
     can_rewind: Literal[False] = False
     patience = 15.0  # seconds to keep reconnecting before giving up
+    keeps_clock = False  # whether its pictures' times go on from one connection to the next
 
     def __init__(self) -> None:
         self.stopping = Event()
@@ -29,11 +30,17 @@ class LiveSource(Source):
     def _connect(self) -> None: ...
 
     @abstractmethod
+    def _disconnect(self) -> None: ...
+
+    @abstractmethod
     def _pictures(self) -> Iterator[tuple[Fraction, Canvas]]:
         """Times and images, until the source ends. A failure raises SourceError."""
 
     def stop(self) -> None:
         self.stopping.set()
+
+    def close(self) -> None:
+        self._disconnect()
 
     def frames(self) -> Iterator[Frame]:
         """Time runs on through an outage, so that a recording keeps its true speed."""
@@ -42,9 +49,11 @@ class LiveSource(Source):
             try:
                 for count, (stamp, canvas) in enumerate(self._pictures()):
                     elapsed = Fraction(max(round((time.monotonic() - last_clock) * 1000), 1), 1000)
-                    if count == 0 or not 0 < stamp + self._shift - last < elapsed + 10:
+                    has_jumped = count == 0 or not 0 < stamp + self._shift - last < elapsed + 10
+                    if index == 0 or (has_jumped and not self.keeps_clock):
                         self._shift = (last + elapsed if index else 0) - stamp
-                    last, last_clock = stamp + self._shift, time.monotonic()
+                    last = max(stamp + self._shift, last + self.tick) if index else Fraction(0)
+                    last_clock = time.monotonic()
                     yield Frame(
                         index, last, canvas if canvas.size == self.size else Canvas(fit(canvas.pixels(), self.size))
                     )
@@ -56,14 +65,15 @@ class LiveSource(Source):
                 self._reconnect(error, last_clock + self.patience)
 
     def _reconnect(self, cause: SourceError, deadline: float) -> None:
+        self._disconnect()
         self.notify(f"{cause}; reconnecting")
         while not self.stopping.wait(0.5):
             if time.monotonic() > deadline:
                 raise cause
             try:
-                self.close()
                 self._connect()
             except SourceError:
+                self._disconnect()
                 continue
             self.notify(f"reconnected to {self.name}")
             return

@@ -2,7 +2,6 @@
 
 import re
 import time
-from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -13,13 +12,15 @@ import av
 from trackapp.canvas import Canvas
 from trackapp.errors import SourceError
 from trackapp.video.clips.index import frame_rate, is_interlaced
-from trackapp.video.container import decode, main_video
+from trackapp.video.container import as_fraction, decode, main_video, sound_tracks
 from trackapp.video.pixels.picture import Presenter, deinterlaced
-from trackapp.video.sound import LiveSound, Sound, start_of
+from trackapp.video.sound import Heard, Sound, start_of
 
+from .arrival import TICK, has_no_clock, timed_by_arrival
+from .secure import may_be_untrusted, open_url
 from .source import LiveSource
 
-_NETWORK_ONLY = "http,https,tcp,tls,udp,rtp,srtp,rtsp,rtsps,rtmp,rtmps,srt,crypto,httpproxy"
+_NETWORK_ONLY = "http,https,tcp,tls,udp,rtp,srtp,rtsp,rtsps,rtmp,rtmps,crypto,httpproxy"
 _OPTIONS = {"protocol_whitelist": _NETWORK_ONLY, "rtsp_flags": "prefer_tcp", "analyzeduration": "500000"}
 
 
@@ -44,21 +45,32 @@ class Stream(LiveSource):
     def __init__(self, url: str) -> None:
         super().__init__()
         self._url, self.name = url, without_secrets(url)
-        self._heard: deque[av.AudioFrame] = deque(maxlen=512)
+        self._heard: Heard | None = None
+        if url.lower().startswith("srt:"):
+            raise SourceError(f"cannot open {self.name}: SRT is not supported, so relay it by UDP, RTSP or RTMP")
         self._connect()
-        self.size, self.tags, self.rate = self._present.size, self._present.tags, frame_rate(self._track)
+        self.size, self.tags, self.rate = self._present.size, self._present.tags, self._rate
         self.pixel_bytes = self._present.pixel_bytes
 
     def _connect(self) -> None:
         try:
-            self._container = av.open(self._url, options=_OPTIONS, timeout=self.timeout)
+            self._container = open_url(self._url, _OPTIONS, self.timeout)
         except av.FFmpegError as error:
-            raise self._failure(f"cannot open {self.name}", error) from None  # the cause quotes the whole URL
+            failure = self._failure(f"cannot open {self.name}", error)
+            if may_be_untrusted(self._url, error):
+                cause = "its certificate is not trusted, or TLS failed; to trust one, name its file in SSL_CERT_FILE"
+                failure = SourceError(f"cannot open {self.name}: {cause}")
+            raise failure from None  # the cause quotes the whole URL
         self._track = main_video(self._container, self.name)
-        self._audio = next((track for track in self._container.streams.audio if track.codec_context), None)
-        self._layout = self._audio.codec_context.layout.name if self._audio else None
+        self._audio = next(iter(sound_tracks(self._container)), None)
+        if self._audio and not self._heard:
+            self._heard = Heard(self._audio.codec_context.layout.name)
         self._unplaced_audio: list[av.AudioFrame] = []
-        frames = decode(self._track, chain(self._video_packets(), [None]))
+        packets, self._rate = self._video_packets(), frame_rate(self._track)
+        self._tick = as_fraction(self._track.time_base, 1 / self._rate)
+        if has_no_clock(self._container):
+            self._tick, (packets, self._rate) = TICK, timed_by_arrival(packets, self._rate)
+        frames = decode(self._track, chain(packets, [None]))
         if (first := next(frames, None)) is None:
             raise SourceError(f"{self.name} sent no picture")
         self._present = Presenter(first, self._track.sample_aspect_ratio)
@@ -87,9 +99,8 @@ class Stream(LiveSource):
     def _pictures(self) -> Iterator[tuple[Fraction, Canvas]]:
         # A finished file behind a URL comes as fast as it is read, so it is held to its own clock.
         paced, began = self._container.duration is not None, None
-        tick = self._track.time_base or 1 / self.rate
         for count, frame in enumerate(self._decoded):
-            stamp = count / self.rate if frame.pts is None else frame.pts * tick
+            stamp = count / self.rate if frame.pts is None else frame.pts * self._tick
             began = time.monotonic() - stamp if began is None else began
             if paced:
                 self.stopping.wait(min(began + stamp - time.monotonic(), 1))
@@ -99,12 +110,13 @@ class Stream(LiveSource):
     def _place_audio(self) -> None:
         """Move what was heard onto the source's clock, which is known once a picture has been given."""
         for frame in self._unplaced_audio:
+            assert self._heard
             frame.pts, frame.time_base = round((start_of(frame) + self._shift) * frame.rate), Fraction(1, frame.rate)
-            self._heard.append(frame)
+            self._heard.add(frame)
         self._unplaced_audio = []
 
     def sounds(self, start: Fraction) -> list[Sound]:
-        return [LiveSound(self._heard, self._layout, start)] if self._layout else []
+        return [self._heard.listen(start)] if self._heard else []
 
-    def close(self) -> None:
+    def _disconnect(self) -> None:
         self._container.close()
