@@ -3,6 +3,7 @@
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from queue import Empty, SimpleQueue
 from types import ModuleType
 from typing import Any
 
@@ -14,12 +15,11 @@ from cupyx.scipy.fft import get_fft_plan
 from trackapp.canvas import Planes, Steps, cut_planes
 from trackapp.compute.backend import Network
 from trackapp.compute.kernels import Array, Kernel
-from trackapp.compute.sessions import BoundNetwork, Session
-from trackapp.errors import DeviceError
+from trackapp.compute.sessions import Session
 
 from .blur import blur_axis
 from .kernels import compiled
-from .networks import HostNetwork, cuda_session
+from .networks import DeviceNetwork, HostNetwork, cuda_session, device_error, padded_size
 
 _BLOCK = 128
 _LIBRARIES = ("cupy", "onnxruntime")
@@ -29,6 +29,33 @@ def _covers(outer: slice, inner: slice) -> bool:
     return bool(outer.start <= inner.start and inner.stop <= outer.stop)
 
 
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if not type(error).__module__.startswith(_LIBRARIES):
+            raise
+        raise device_error(error) from error
+
+
+class _Context:
+    """A stream, and all that is tied to it. None is ever destroyed.
+
+    The collector may run on any thread, and destroying a session's cuBLAS handle breaks a capture on another.
+    """
+
+    def __init__(self) -> None:
+        # A pool files its blocks by stream, so each stream has its own.
+        self.stream, self.pool = cupy.cuda.Stream(non_blocking=True), cupy.cuda.MemoryPool()
+        self.plans: dict[tuple[tuple[int, ...], str], Any] = {}  # CuPy's own cache could free one that a graph uses
+        # By name and batch size, since the provider keeps its convolutions' plans for the last shape only.
+        self.sessions: dict[tuple[str, int], Session] = {}
+
+
+_idle: SimpleQueue[_Context] = SimpleQueue()  # of back ends that have gone, for the next ones to take over
+
+
 class CudaBackend:
     name = "cuda"
     xp: ModuleType = cupy
@@ -36,10 +63,18 @@ class CudaBackend:
 
     def __init__(self, threads: int, gpu_networks: bool) -> None:
         self._threads, self._gpu_networks = threads, gpu_networks
-        # A pool files its blocks by stream, so a shared one would hoard those of every back end that has gone.
-        self._stream, self._pool = cupy.cuda.Stream(non_blocking=True), cupy.cuda.MemoryPool()
-        self._plans: dict[tuple[tuple[int, ...], str], Any] = {}  # CuPy's own cache could free one that a graph uses
-        self._sessions: dict[str, Session] = {}
+        try:
+            context = _idle.get_nowait()
+        except Empty:
+            with _explained():
+                context = _Context()
+        weakref.finalize(self, _idle.put, context)
+        self._stream, self._pool, self._plans, self._sessions = (
+            context.stream,
+            context.pool,
+            context.plans,
+            context.sessions,
+        )
         self._staged: tuple[weakref.ref[np.ndarray], slice, slice, list[Array]] | None = None
 
     def for_lane(self) -> "CudaBackend":
@@ -50,15 +85,8 @@ class CudaBackend:
 
     @contextmanager
     def working(self) -> Iterator[None]:
-        try:
-            with self._stream, cupy.cuda.using_allocator(self._pool.malloc):
-                yield
-        except cupy.cuda.memory.OutOfMemoryError as error:
-            raise DeviceError("the GPU is out of memory: close other programs that use it, or use the CPU") from error
-        except Exception as error:
-            if not type(error).__module__.startswith(_LIBRARIES):
-                raise
-            raise DeviceError(f"the GPU failed, so use the CPU: {' '.join(str(error).split())[:200]}") from error
+        with _explained(), self._stream, cupy.cuda.using_allocator(self._pool.malloc):
+            yield
 
     def upload(self, host: np.ndarray) -> Array:
         array = cupy.empty(host.shape, host.dtype)
@@ -105,9 +133,9 @@ class CudaBackend:
     def network(self, name: str, *inputs: Array) -> Network:
         if not self._gpu_networks:
             return HostNetwork(self, name, self._threads, inputs)
-        if name not in self._sessions:
-            self._sessions[name] = cuda_session(name, self._stream.ptr)
-        return BoundNetwork(self._sessions[name], inputs, cupy, "cuda")
+        if (key := (name, padded_size(len(inputs[0])))) not in self._sessions:
+            self._sessions[key] = cuda_session(name, self._stream.ptr)
+        return DeviceNetwork(self, self._sessions[key], inputs)
 
     def repeatable(self, work: Callable[[], None]) -> Callable[[], None]:
         """The first call runs as usual, which compiles kernels and makes plans, and then captures a graph."""

@@ -5,6 +5,7 @@ It runs from a checkout that is not installed, and needs neither Qt, PyAV nor `.
 
 import importlib.util
 import sys
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -83,17 +84,48 @@ def rows(backend, torch_device="cuda"):
         yield within("The dense CRF, 854x480, two labels, five iterations", time, 2e-3)
 
 
+def frame_rows(modes):
+    """Whole frames, with their networks, uploads and downloads. `modes` are back ends by name."""
+    from tests.support.scenes import Actor, Play
+    from trackapp import Box, MultiTracker
+    from trackapp.compute.cpu import CpuBackend
+    from trackapp.engine.devices import thread_count
+
+    def actor(number):  # it changes shape, or the networks would rest
+        x, y = 160 + 320 * (number % 4), 90 + 180 * (number // 4)
+        return Actor(lambda i: Box.around(x + i, y, 70 + 25 * np.sin(i / 2), 70 - 25 * np.sin(i / 2)))
+
+    def frame_time(backend, play, frames, targets, masks):
+        tracker, later = MultiTracker(masks, backend=backend), iter(frames[1:])
+        for number in range(targets):
+            tracker.add(frames[0], play.box(0, number))
+        seconds(lambda: tracker.update(next(later)), 5)
+        return seconds(lambda: tracker.update(next(later)), len(frames) - 6)
+
+    for targets, masks in ((1, False), (5, False), (16, False), (1, True)):
+        play = Play([actor(number) for number in range(targets)], (1280, 720))
+        work = play, [play.frame(index) for index in range(31)], targets, masks
+        cpu = frame_time(CpuBackend(thread_count(None)), *work)
+        for mode, backend in modes.items():
+            what = f"A frame of {'masks' if masks else 'boxes'}, {targets} at once, in the {mode} mode"
+            yield against(what, frame_time(backend, *work), "the CPU", cpu)
+
+
 def main():
     for folder in ("gpu", "models"):
         use_checkout(folder)
-    from trackapp.engine.devices import best_placement
+    from trackapp.engine.devices import best_placement, thread_count
 
     placement = best_placement()
     print(f"Networks: {placement.networks}. Filter and CRF: {placement.maths}. {placement.reason or ''}")
     failed = pytest.main([str(ROOT / "tests/compute"), "-q", "-k", "cuda", "-p", "no:pytest-qt"])
     if placement.maths != "cuda":
         sys.exit("there is no usable GPU, so nothing was timed")
-    for row in rows(sys.modules["trackapp_gpu"].open_backend(1, gpu_networks=False)):
+    open_backend, threads = sys.modules["trackapp_gpu"].open_backend, thread_count(None)
+    modes = {"mixed": open_backend(threads, gpu_networks=False)}
+    if placement.networks == "cuda":
+        modes["full"] = open_backend(threads, gpu_networks=True)
+    for row in chain(rows(modes.get("full", modes["mixed"])), frame_rows(modes)):
         print(f"| {' | '.join(row)} |", flush=True)
     sys.exit(failed)
 

@@ -11,7 +11,7 @@ from tests.support.scenes import iou, two_objects, vanishing
 from trackapp.choices import Crf
 from trackapp.compute.cpu import CpuBackend
 from trackapp.engine import dense_crf, multi_tracker, selection
-from trackapp.engine.parity import check_parity
+from trackapp.engine.parity import disagreement
 from trackapp.errors import DeviceError
 
 
@@ -40,8 +40,11 @@ def backend(request, monkeypatch):
     """Also what device="cuda" gives."""
     made = BACKENDS[request.param]()
     for module in (dense_crf, multi_tracker, selection):
-        monkeypatch.setattr(module, "open_backend", lambda device, threads: made if device == "cuda" else CpuBackend())
+        monkeypatch.setattr(module, "open_backend", lambda device, *_: made if device == "cuda" else CpuBackend())
     return made
+
+
+beside_the_cpu = pytest.mark.parametrize("backend", [name for name in BACKENDS if name != "cpu"], indirect=True)
 
 
 def test_transforms_match_numpy(backend):
@@ -62,10 +65,12 @@ def test_blur_matches_scipy(backend):
     np.testing.assert_allclose(blurred, expected, rtol=1e-5)
 
 
+@beside_the_cpu
 def test_every_stage_agrees_with_the_cpu(backend):
-    check_parity(backend, CpuBackend())
+    assert not disagreement(backend, CpuBackend())
 
 
+@beside_the_cpu
 def test_boxes_and_masks_agree_with_the_cpu(backend):
     play, trackers = two_objects(), [trackapp.MultiTracker(True, device) for device in ("cuda", "cpu")]
     for tracker in trackers:
@@ -93,6 +98,7 @@ def test_every_crf_outlines_the_object(backend, crf):
     assert iou(tracker.mask, play.mask(1)) > 0.85
 
 
+@beside_the_cpu
 def test_many_labels_agree_with_the_cpu(backend):
     image = two_objects().frame(0)[:90, :120]
     given = np.random.default_rng(2).dirichlet(np.ones(4), image.shape[:2]).transpose(2, 0, 1)
@@ -103,3 +109,15 @@ def test_many_labels_agree_with_the_cpu(backend):
 def test_a_click_selects_the_object(backend):
     play = two_objects()
     assert iou(trackapp.select(play.frame(0), [play.box(0).centre], device="cuda").mask, play.mask(0)) > 0.85
+
+
+@beside_the_cpu
+def test_a_batch_that_is_padded_agrees_with_the_cpu(backend):
+    crops, answers = np.random.default_rng(3).uniform(0, 255, (3, 3, 64, 64)).astype(np.float32), []
+    for device in (backend, CpuBackend()):
+        with device.working():
+            network = device.network("backbone", given := device.xp.zeros(crops.shape, np.float32))
+            device.write(given, crops)
+            network()
+            answers.append(device.download(network.outputs[0]))
+    np.testing.assert_allclose(*answers, atol=1e-2)

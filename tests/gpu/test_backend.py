@@ -1,9 +1,15 @@
+import gc
+import weakref
+
+import numpy as np
+import onnxruntime
 import pytest
 
 import trackapp
 from tests.support import stand_in
 from tests.support.scenes import Actor, Play
-from trackapp.engine import devices
+from trackapp.engine import devices, verdicts
+from trackapp.engine.workloads import Work, seconds_a_frame
 from trackapp.values import Box
 
 # It changes shape, or the networks would rest.
@@ -11,21 +17,32 @@ PLAY = Play([Actor(lambda i: Box.around(930 + i, 530, 60 + 6 * i, 60 - 6 * i))],
 
 
 @pytest.fixture
-def gpu(monkeypatch):
+def gpu(monkeypatch, tmp_path):
     """Makes the stand-in this machine's GPU. Set its `fault` to spoil each back end that is opened."""
 
     class Machine:
         fault = staticmethod(lambda backend, gpu_networks: None)
+        card, opened, module = "Stand-in", 0, stand_in.backend_module()
+        seconds = dict.fromkeys(Work, 0.5)
+
+        def restart():
+            devices.best_placement.cache_clear()
+            devices.verdicts.cache_clear()
+            Machine.opened = 0
 
     def open_backend(threads, gpu_networks):
-        backend = stand_in.open_backend(gpu_networks)
+        backend = Machine.module.CudaBackend(threads, gpu_networks)
+        Machine.opened += 1
         Machine.fault(backend, gpu_networks)
         return backend
 
     monkeypatch.setattr(devices, "_gpu_backend", open_backend)
-    devices.best_placement.cache_clear()
+    monkeypatch.setattr(devices, "_card", lambda: Machine.card)
+    monkeypatch.setattr(devices, "seconds_a_frame", lambda on, work: Machine.seconds[work] if on.name == "cuda" else 1)
+    monkeypatch.setattr(verdicts, "folder", lambda: tmp_path)
+    Machine.restart()
     yield Machine
-    devices.best_placement.cache_clear()
+    Machine.restart()
 
 
 def test_a_frame_uploads_one_region_and_waits_once(gpu):
@@ -72,3 +89,90 @@ def test_the_stand_in_refuses_to_mix_arrays():
         for mix in (lambda: device + host, lambda: host + device, lambda: backend.xp.exp(host)):
             with pytest.raises(TypeError):
                 mix()
+
+
+def test_auto_takes_the_gpu_only_for_work_at_which_it_is_faster_and_remembers_that(gpu, tmp_path):
+    gpu.seconds[Work.BOXES] = 2
+    assert [trackapp.Tracker(mask).device for mask in (False, True)] == ["cpu", "cuda"]
+    assert trackapp.Tracker(device="cuda").device == "cuda"
+    gpu.restart()
+    gpu.seconds = {Work.BOXES: 0.5, Work.MASKS: 2}
+    assert (trackapp.Tracker().device, gpu.opened) == ("cpu", 0)
+    assert (trackapp.Tracker(True).device, gpu.opened) == ("cuda", 1)
+    gpu.restart()
+    next(tmp_path.iterdir()).write_text("[damaged")
+    assert [trackapp.Tracker(mask).device for mask in (False, True)] == ["cuda", "cpu"]
+
+
+@pytest.mark.parametrize("change", ["card", "software"])
+def test_a_new_card_or_new_software_is_tried_again(gpu, monkeypatch, change):
+    gpu.fault = lambda backend, _: setattr(backend, "blur", lambda planes, taps: planes * 2.0)
+    assert trackapp.Tracker().device == "cpu"
+    gpu.fault = lambda backend, _: None
+    gpu.restart()
+    assert trackapp.Tracker().device == "cpu"
+    gpu.restart()
+    setattr(gpu, "card", "Another") if change == "card" else monkeypatch.setattr(verdicts, "_software", lambda: ["new"])
+    assert trackapp.Tracker().device == "cuda"
+
+
+def test_a_card_that_was_full_is_not_held_against_it_and_one_that_fails_later_is_left_alone(gpu, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(stand_in.state, "memory", 1000)
+        assert trackapp.Tracker().device == "cpu"
+    gpu.restart()
+    assert trackapp.Tracker().device == "cuda"
+    gpu.restart()
+    gpu.fault = lambda backend, _: 1 / 0
+    assert trackapp.Tracker().device == "cpu"
+
+
+@pytest.mark.parametrize("work", Work)
+def test_each_kind_of_work_is_timed_on_the_device(work):
+    backend, stand_in.state.downloads = stand_in.open_backend(), 0
+    assert seconds_a_frame(backend, work) > 0 and stand_in.state.downloads >= 9
+
+
+def test_a_session_only_ever_sees_one_size_of_batch(gpu, monkeypatch):
+    sizes, run = {}, onnxruntime.InferenceSession.run_with_iobinding
+
+    def watched(session, binding, *options):
+        run(session, binding, *options)
+        sizes.setdefault(session, set()).add(binding.get_outputs()[0].shape()[0])
+
+    monkeypatch.setattr(onnxruntime.InferenceSession, "run_with_iobinding", watched)
+    with (backend := gpu.module.CudaBackend(1, True)).working():
+        for count in (*range(1, 10), 1):
+            backend.network("backbone", backend.xp.zeros((count, 3, 64, 64), np.float32))()
+    assert list(sizes.values()) == [{1}, {2}, {4}, {8}, {16}]
+
+
+def test_sessions_outlive_their_trackers_and_serve_the_next(gpu):
+    made, make = [], gpu.module.cuda_session
+    gpu.module.cuda_session = lambda *arguments: (made.append(weakref.ref(session := make(*arguments))), session)[1]
+    counts = []
+    for _ in range(3):
+        trackapp.Tracker(device="cuda").init(PLAY.frame(0), PLAY.box(0))
+        gc.collect()
+        counts.append(len(made))
+    assert counts[0] == counts[2] > 0 and all(session() for session in made)
+    first, second = (gpu.module.CudaBackend(1, True) for _ in range(2))
+    assert first._stream is not second._stream
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("CUDNN failure 5000", "the GPU failed.*CUDNN"),
+        ("Failed to allocate memory for requested buffer", "out of memory"),
+    ],
+)
+def test_a_failure_in_onnx_runtime_is_a_device_error(gpu, monkeypatch, text, message):
+    def fail(*arguments):
+        raise RuntimeError(f"Error in execution: {text}")
+
+    tracker = trackapp.Tracker(device="cuda")
+    tracker.init(PLAY.frame(0), PLAY.box(0))
+    monkeypatch.setattr(onnxruntime.InferenceSession, "run_with_iobinding", fail)
+    with pytest.raises(trackapp.DeviceError, match=message):
+        tracker.update(PLAY.frame(1))

@@ -14,6 +14,7 @@ import numpy as np
 import scipy.fft
 
 from trackapp.compute.cpu import CpuBackend
+from trackapp.compute.sessions import open_session
 
 FUNCTIONS = "arange bincount concatenate empty empty_like exp log maximum ones sqrt stack tanh zeros zeros_like".split()  # noqa: SIM905
 METHODS = "astype copy max mean ravel reshape sum transpose view".split()  # noqa: SIM905
@@ -21,7 +22,7 @@ state = SimpleNamespace(streams=[], capture=None, memory=None, downloads=0, uplo
 
 
 class OutOfMemoryError(MemoryError):
-    pass
+    __module__ = "cupy.cuda.memory"
 
 
 def _eager():
@@ -157,6 +158,13 @@ def _module(name, **members):
     return module
 
 
+def _copy_of(name):
+    spec = importlib.util.find_spec(name)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
 def backend_module():
     """A copy of trackapp_gpu.backend that has imported the stand-in."""
     cuda = _module(
@@ -171,18 +179,12 @@ def backend_module():
     others = _module("cupyx.scipy.fft", get_fft_plan=_plan), _module("trackapp_gpu.kernels", compiled=_compiled)
     for name in ("trackapp_gpu.blur", "trackapp_gpu.networks"):  # or they would be unloaded with the stand-in
         importlib.import_module(name)
-    with mock.patch.dict(sys.modules, {module.__name__: module for module in (cupy, cuda, *others)}):
-        spec = importlib.util.find_spec("trackapp_gpu.backend")
-        module = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(module)
-    return module
+    # ONNX Runtime's CPU provider stands in for the CUDA one, and binds the stand-in's memory by address.
+    networks = _copy_of("trackapp_gpu.networks")
+    networks.DEVICE, networks.cuda_session = "cpu", lambda name, stream: open_session(name, 1)
+    with mock.patch.dict(sys.modules, {module.__name__: module for module in (cupy, cuda, networks, *others)}):
+        return _copy_of("trackapp_gpu.backend")
 
 
 def open_backend(gpu_networks=True):
-    """ONNX Runtime's CPU provider stands in for the CUDA one, and binds the stand-in's memory by address."""
-    module = backend_module()
-    from trackapp.compute.sessions import BoundNetwork, cpu_session
-
-    module.cuda_session = lambda name, stream: cpu_session(name, 1)
-    module.BoundNetwork = lambda session, inputs, xp, device: BoundNetwork(session, inputs, xp, "cpu")
-    return module.CudaBackend(1, gpu_networks)
+    return backend_module().CudaBackend(1, gpu_networks)

@@ -1,6 +1,5 @@
 """The options of `trackapp track` that set up a camera."""
 
-import re
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -22,16 +21,10 @@ MicrophoneName = Annotated[
 ]
 
 
-def _parse_size(text: str) -> tuple[int, int]:
-    if not (sides := re.fullmatch(r"\s*([1-9]\d{0,8})\s*[xX\u00d7]\s*([1-9]\d{0,8})\s*", text)):
-        raise InputError(f"--camera-size must be in the form WxH, such as 1280x720, not {text!r}")
-    check_frame_size(int(sides[1]), int(sides[2]))
-    return int(sides[1]), int(sides[2])
-
-
 def with_camera_options(
     source: str, size: str | None, rate: int | None, mirror: bool, microphone: str | None, has_video: bool
 ) -> "str | CameraChoice":
+    from trackapp.project.document import parse_size
     from trackapp.video.live.camera import CameraChoice
     from trackapp.video.opening import is_camera
 
@@ -41,4 +34,6 @@ def with_camera_options(
         raise InputError("--camera-size, --camera-rate, --mirror and --microphone need a camera's number as the source")
     if microphone is not None and not has_video:
         raise InputError("--microphone needs a video file to record into: give --output NAME.mp4")
-    return CameraChoice(int(source), None if size is None else _parse_size(size), rate, mirror, microphone)
+    sides = None if size is None else parse_size(size)
+    check_frame_size(*sides or (0, 0))
+    return CameraChoice(int(source), sides, rate, mirror, microphone)

@@ -2,11 +2,13 @@
 
 import platform
 import shutil
+from contextlib import suppress
 from importlib.metadata import distributions
 from importlib.util import find_spec
 
-from trackapp.engine.devices import best_placement
-from trackapp.errors import SourceError, WeightsError
+from trackapp.engine.devices import automatic_backend, best_placement, thread_count, verdicts
+from trackapp.engine.workloads import Work
+from trackapp.errors import DeviceError, SourceError, WeightsError
 from trackapp.gui.system import window_obstacle
 from trackapp.masks.sam.weights import find_weights, read_weights
 from trackapp.video.live.devices import list_cameras
@@ -28,6 +30,11 @@ def _best_quality() -> str:
     return f"ready, on the CPU, with the weights in {path.parent}"
 
 
+def _automatic(work: Work) -> str:
+    backend, reason = automatic_backend(work, 1 if work is Work.CRF else thread_count(None))
+    return backend.name.upper() + f": {reason}" * bool(reason)
+
+
 def _cameras() -> str:
     try:
         return ", ".join(f"{number}: {name}" for number, name in list_cameras().items()) or "none"
@@ -36,6 +43,8 @@ def _cameras() -> str:
 
 
 def report() -> None:
+    with suppress(DeviceError):
+        verdicts().forget()  # the card may have been busy when it was timed
     placement = best_placement()
     packages = reversed(list(distributions()))  # of two with one name, the first is the one in use
     installed = {name: d.version for d in packages if (name := (d.name or "").lower().replace("_", "-")) in _SHOWN}
@@ -45,6 +54,7 @@ def report() -> None:
         "Networks": placement.networks.upper(),
         "Crops, filter, CRF": placement.maths.upper(),
         "Why the CPU": placement.reason,
+        **{f"Auto, {work}": _automatic(work) for work in Work if placement.maths == "cuda"},
         "Best quality": _best_quality(),
         "Live recording": "NVENC" if nvenc_opens(1280, 720) else "x264, on the CPU",
         "Cameras": _cameras(),

@@ -22,7 +22,7 @@ class Engine:
 
     def __init__(self, device: str = "auto", threads: int | None = None) -> None:
         self._device, self._threads = device, threads
-        self._backends: dict[int, Backend] = {}  # by thread, since a GPU's stream cannot be shared
+        self._backends: dict[tuple[int, bool], Backend] = {}  # by thread too, since a GPU's stream cannot be shared
         self.quality = Quality.LIVE
         self._weights: Folder = None
 
@@ -32,24 +32,26 @@ class Engine:
         engine.quality, engine._weights = quality, find_weights(weights).parent if quality is Quality.BEST else None
         return engine
 
-    def _backend(self) -> "Backend":
+    def _backend(self, masks: bool) -> "Backend":
         from .devices import open_backend
+        from .workloads import Work
 
-        if get_ident() not in self._backends:
-            self._backends[get_ident()] = open_backend(self._device, self._threads)
-        return self._backends[get_ident()]
+        if (key := (get_ident(), masks)) not in self._backends:
+            self._backends[key] = open_backend(self._device, self._threads, Work.of_tracker(masks))
+        return self._backends[key]
 
     def tracker(self, masks: bool = False, crf: Crf = Crf.DENSE) -> "MultiTracker":
         from .multi_tracker import MultiTracker
 
+        backend = self._backend(masks)
         return MultiTracker(
-            masks, threads=self._threads, crf=crf, quality=self.quality, weights=self._weights, backend=self._backend()
+            masks, threads=self._threads, crf=crf, quality=self.quality, weights=self._weights, backend=backend
         )
 
     def picker(self) -> "Picker":
         from .selection import Picker
 
-        return Picker(threads=self._threads, quality=self.quality, weights=self._weights, backend=self._backend())
+        return Picker(threads=self._threads, quality=self.quality, weights=self._weights, backend=self._backend(True))
 
     def warm_up(self, masks: bool) -> str:
         """Load the networks and kernels, which the first run on a machine compiles. Returns the device's name."""

@@ -19,6 +19,7 @@ from trackapp.values import Estimate, Estimates, Patch
 
 from .checks import as_box, as_choice, as_image
 from .devices import open_backend, thread_count
+from .workloads import Work
 
 
 class MultiTracker:
@@ -36,7 +37,7 @@ class MultiTracker:
         backend: Backend | None = None,
     ) -> None:
         """`weights` is a folder that holds the best quality's weights, if they were not downloaded."""
-        self._backend = backend or open_backend(device, threads)
+        self._backend = backend or open_backend(device, threads, Work.of_tracker(mask))
         with self._backend.working():
             self._boxes = BoxTracker(self._backend, Settings())
         live = Outliner(self._backend, MaskSettings(as_choice(crf, Crf)))

@@ -7,7 +7,6 @@ import numpy as np
 
 from trackapp.canvas import Image
 from trackapp.compute.backend import Backend
-from trackapp.errors import DeviceError
 from trackapp.masks.crf import CrfSettings, mean_field, potts
 from trackapp.masks.networks import MaskNetworks, region_around
 from trackapp.masks.settings import MaskSettings
@@ -81,9 +80,11 @@ STAGES: dict[str, tuple[Callable[[Backend], np.ndarray], float]] = {
 }
 
 
-def check_parity(backend: Backend, reference: Backend) -> None:
+def disagreement(backend: Backend, reference: Backend) -> str:
+    """The first stage that differs, in a sentence, or nothing."""
     for name, (stage, tolerance) in STAGES.items():
         with backend.working():
             difference = np.abs(stage(backend) - stage(reference)).max()
         if not difference <= tolerance:
-            raise DeviceError(f"{name} on the GPU differs from the CPU's by {difference:.3g}")
+            return f"{name} on the GPU differs from the CPU's by {difference:.3g}"
+    return ""
