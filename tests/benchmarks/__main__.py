@@ -15,7 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 SPEED = ["engine", "crf", "start", "video_out", "csv_only", "exports", "seeking", "window"]
-OTHERS = ["length", "corrections", "ablation", "refiners", "kills", "soak"]
+OTHERS = ["steadiness", "length", "corrections", "ablation", "refiners", "kills", "soak"]
 
 
 def print_table(group, scratch):

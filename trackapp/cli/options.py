@@ -34,7 +34,7 @@ class Options:
         Texts, Option(metavar="[N=]NAME", help="A target's own effect: outline, blur, pixelate, fill or none.")
     ] = None
     show: Annotated[
-        Texts, Option(metavar="[N=]PARTS", help="An outline's parts: any of box,name,score,trail, or none.")
+        Texts, Option(metavar="[N=]PARTS", help="An outline's parts: any of box,name,score,trail,mask, or none.")
     ] = None
     shape: Annotated[Texts, Option(metavar="[N=]NAME", help="What hides a target: box, ellipse or mask.")] = None
     strength: Annotated[

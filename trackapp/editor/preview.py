@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from trackapp.choices import Effect
+from trackapp.project.document import TargetStyle
 from trackapp.render.effects import render, view_of
 from trackapp.render.overlay import outline
 from trackapp.render.scene import Scene
@@ -24,6 +25,14 @@ class Preview:
     is_warped: bool  # whether its pixels are not where they are in the frame, so that it cannot be marked
 
 
+def _plainly_styled(scene: Scene) -> Scene:
+    """With every part of every outline, for whoever is correcting them."""
+    figures = {
+        id: replace(each, target=replace(each.target, style=TargetStyle())) for id, each in scene.figures.items()
+    }
+    return replace(scene, figures=figures)
+
+
 def preview_of(frame: Frame, scene: Scene, scale: float, with_effect: bool, may_warp: bool = False) -> Preview:
     """`scale` is screen pixels for each frame pixel. A crop is shown within its frame, unless it `may_warp`."""
     canvas, is_warped = frame.canvas, with_effect and may_warp and scene.steady_view is not None
@@ -31,7 +40,7 @@ def preview_of(frame: Frame, scene: Scene, scale: float, with_effect: bool, may_
     if with_effect:
         drawn = render(canvas, replace(scene, style=replace(scene.style, size=None)), is_warped)
     else:
-        drawn = outline(canvas, scene)
+        drawn = outline(canvas, _plainly_styled(scene))
     pixels = drawn.pixels()
     size = max(round(drawn.size[0] * scale), 1), max(round(drawn.size[1] * scale), 1)
     while pixels.shape[1] >= 2 * size[0] and min(pixels.shape[:2]) > 1:
@@ -43,6 +52,6 @@ def preview_of(frame: Frame, scene: Scene, scale: float, with_effect: bool, may_
     outlined = {
         id
         for id, figure in scene.figures.items()
-        if figure.target.style.box and (not with_effect or scene.effect_of(figure) is Effect.OUTLINE)
+        if not with_effect or (figure.target.style.box and scene.effect_of(figure) is Effect.OUTLINE)
     }
     return Preview(frame, scene, pixels, transparent, crop, outlined, is_warped)

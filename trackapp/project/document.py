@@ -17,7 +17,7 @@ from trackapp.values import Point
 from .results import Results
 
 PALETTE = ("#22d3ee", "#fb923c", "#a3e635", "#f472b6", "#facc15", "#818cf8", "#34d399", "#f87171")
-OUTLINE_PARTS = "box", "name", "score", "trail"
+OUTLINE_PARTS = "box", "name", "score", "trail", "mask"
 UNITS = ("m", "cm", "mm", "µm", "km", "in", "ft")
 STRENGTHS = 1.0, 4.0  # of hiding: the least that is safe, and one flat colour
 PIN_SIZES = 0.05, 20.0
@@ -82,6 +82,7 @@ class TargetStyle:
     name: bool = True
     score: bool = True
     trail: bool = True
+    mask: bool = True
     # If it is hidden:
     shape: Shape | None = None  # None leaves it to `Style.shape_for`
     strength: float = 1.0  # higher gives larger cells of colour
@@ -96,7 +97,8 @@ class TargetStyle:
         """A pin takes the place of the outline's parts, which come back when it goes."""
         if bool(pin) == bool(self.pin):
             return replace(self, pin=pin)
-        return replace(self, pin=pin, box=not pin, name=not pin, score=not pin, trail=not pin)
+        parts: dict[str, Any] = dict.fromkeys(OUTLINE_PARTS, not pin)
+        return replace(self, pin=pin, **parts)
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,7 @@ def outline(picture: Canvas, scene: Scene) -> Canvas:
         if figure.target.hidden or (estimate := figure.estimate) is None or estimate.state is State.ABSENT:
             continue
         style, colour = figure.target.style, bgr(figure.target.colour) if estimate.state.has_box else _LOST
-        if estimate.mask and estimate.mask.pixels.size:
+        if style.mask and estimate.mask and estimate.mask.pixels.size:
             _draw_mask(canvas, estimate.mask, colour, width)
         if estimate.state.has_box and style.trail and len(figure.trail) > 1:
             _draw_lines(canvas, [figure.trail], False, colour, max(width - 1, 1))

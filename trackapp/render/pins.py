@@ -19,7 +19,7 @@ from .view import View, affine
 
 _TEXT_SIZE = 1 / 20  # of the view's shorter side
 _LARGEST_FONT = 256  # pixels; larger text is enlarged from this
-_UPRIGHT_GAP, _CALLOUT_GAP = 0.1, 1.2  # above the target, in sizes of the font
+_TEXT_GAP, _CALLOUT_GAP = 0.1, 1.2  # above the target, in sizes of the font
 
 
 class ToCanvas(NamedTuple):
@@ -75,31 +75,47 @@ def _kept_inside(place: complex, size: complex, target: complex, view: View) -> 
     return complex(min(max(place.real, -across), across), min(max(place.imag, -down), down))
 
 
-def _draw_pin(canvas: Canvas, pin: Pin, pose: PinPose, colour: Colour, view: View, to: ToCanvas) -> None:
+def _leader(target: complex, place: complex, bubble: complex) -> tuple[complex, complex] | None:
+    """From the ellipse in the target's box to the bubble at `place`, unless they touch. Sizes are halves."""
+    start = abs(complex(place.real / target.real, place.imag / target.imag))
+    end = max(abs(place.real) / bubble.real, abs(place.imag) / bubble.imag)
+    return (place / start, place - place / end) if start * end > start + end else None
+
+
+def _draw_text(canvas: Canvas, pin: Pin, pose: PinPose, colour: Colour, view: View, to: ToCanvas) -> None:
+    """Worked out in the pin's own axes and units, from the target's centre."""
     frame, target = _frame_of(pin, pose, view), view.from_frame(pose.centre)
-    place = target + frame * complex(*np.multiply(pin.offset or (0, 0), pose.size))
-    if pin.kind is PinKind.PICTURE:
-        width = pin.size * pose.size[0]
-        sprite = picture_sprite(pin.content, width * abs(frame * to.factor))
-        _lay(canvas, sprite, to.factor * frame * width / sprite.shape[1], to.factor * place + to.shift, pose.opacity)
-        return
+    factor, origin = to.factor * frame, to.factor * target + to.shift
     is_callout, em = pin.kind is PinKind.CALLOUT, pin.size * _TEXT_SIZE * min(view.box[2:])
-    font = min(level(em * abs(frame * to.factor)), _LARGEST_FONT)
+    font = min(level(em * abs(factor)), _LARGEST_FONT)
     sprite = callout_sprite(pin.content, font, colour) if is_callout else text_sprite(pin.content, font)
-    scale = min(em / font, view.box.w / sprite.shape[1]) if pin.size <= 1 else em / font
-    size, half = scale * complex(*sprite.shape[1::-1]), pose.growth * complex(*pose.size) / 2
+    scale = min(em / font, max(pin.size, 1) * view.box.w / sprite.shape[1])
+    size, half = scale * complex(*sprite.shape[1::-1]), pose.growth * complex(*pose.size) / 2 / abs(frame)
     if pin.offset is None:
-        above = half.imag + abs(frame) * (size.imag / 2 + em * (_CALLOUT_GAP if is_callout else _UPRIGHT_GAP))
-        beside = abs(frame) * em * _CALLOUT_GAP * is_callout
-        place = _kept_inside(target + frame / abs(frame) * complex(beside, -above), abs(frame) * size, target, view)
-    if is_callout and (reach := abs(complex((place - target).real / half.real, (place - target).imag / half.imag))) > 1:
-        tip = target + (place - target) / reach  # on the ellipse in the target's box
-        ends = to.factor * tip + to.shift, to.factor * place + to.shift
-        _lay_line(canvas, *ends, em * abs(frame * to.factor) / 9, colour, pose.opacity)
-    _lay(canvas, sprite, to.factor * frame * scale, to.factor * place + to.shift, pose.opacity)
+        gap = em * (_CALLOUT_GAP * (1 - 1j) if is_callout else -1j * _TEXT_GAP)
+        above = target + frame * (gap - 1j * (half + size / 2).imag)
+        place = (_kept_inside(above, abs(frame) * size, target, view) - target) / frame
+    else:
+        place = complex(*np.multiply(pin.offset, pose.size))
+    if is_callout and (ends := _leader(half, place, size / 2 - 0.12 * scale * font * (1 + 1j))):
+        _lay_line(
+            canvas, origin + factor * ends[0], origin + factor * ends[1], em * abs(factor) / 9, colour, pose.opacity
+        )
+    _lay(canvas, sprite, factor * scale, origin + factor * place, pose.opacity)
+
+
+def _draw_picture(canvas: Canvas, pin: Pin, pose: PinPose, view: View, to: ToCanvas) -> None:
+    factor, width = to.factor * _frame_of(pin, pose, view), pin.size * pose.size[0]
+    sprite = picture_sprite(pin.content, width * abs(factor))
+    place = to.factor * view.from_frame(pose.centre) + factor * complex(*np.multiply(pin.offset or (0, 0), pose.size))
+    _lay(canvas, sprite, factor * width / sprite.shape[1], place + to.shift, pose.opacity)
 
 
 def draw_pins(canvas: Canvas, scene: Scene, view: View, to: ToCanvas) -> None:
     for figure in scene.figures.values():
-        if (pin := figure.target.style.pin) and figure.pin_pose:
-            _draw_pin(canvas, pin, figure.pin_pose, bgr(figure.target.colour), view, to)
+        if not ((pin := figure.target.style.pin) and figure.pin_pose):
+            continue
+        if pin.kind is PinKind.PICTURE:
+            _draw_picture(canvas, pin, figure.pin_pose, view, to)
+        else:
+            _draw_text(canvas, pin, figure.pin_pose, bgr(figure.target.colour), view, to)

@@ -38,6 +38,7 @@ QToolButton::menu-indicator {{ image: none; }}
 QToolBar {{ border: none; spacing: 2px; padding: 3px 6px; }}
 QListWidget {{ border: 1px solid {t.line}; border-radius: 6px; background: {t.field}; }}
 QListWidget::item {{ padding: 4px; }}
+QCheckBox::indicator:unchecked {{ width: 12px; height: 12px; border: 1px solid {t.muted}; border-radius: 2px; }}
 QProgressBar {{ border: none; border-radius: 3px; background: {t.line}; max-height: 6px; }}
 QProgressBar::chunk {{ border-radius: 3px; background: {accent}; }}
 QStatusBar::item {{ border: none; }}

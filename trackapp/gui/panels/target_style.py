@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QCheckBox
 from trackapp.choices import Effect, Shape
 from trackapp.gui.controls.commands import Commands
 from trackapp.gui.controls.form import Form
-from trackapp.gui.controls.widgets import group, row
+from trackapp.gui.controls.widgets import column, group, row
 from trackapp.gui.model import Model
 from trackapp.project.document import OUTLINE_PARTS, STRENGTHS, TargetStyle
 
@@ -29,7 +29,10 @@ class TargetStylePanel(Form):
         self.strength = self.number(STRENGTHS, 0.5, "", lambda: self._own.strength, lambda n: self._set(strength=n))
         self.strength.setToolTip("1 is the least that is safe, and 4 leaves one flat colour")
         self.add("Its effect", self.effect)
-        self.add("", group(row(*self.parts.values(), spacing=2)), lambda: self._effect is Effect.OUTLINE)
+        switches = list(self.parts.values())
+        self.add(
+            "Shows", group(column(row(*switches[:3]), row(*switches[3:], None))), lambda: self._effect is Effect.OUTLINE
+        )
         self.add("Shape", self.shape, lambda: self._effect.hides)
         self.add("Strength", self.strength, lambda: self._effect.hides and self._effect is not Effect.FILL)
 

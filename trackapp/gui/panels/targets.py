@@ -29,7 +29,7 @@ class TargetsPanel(QWidget):
         self._model, self.list = model, QListWidget()
         self._listed: list[tuple[int, str, str, bool]] = []
         self.list.setAccessibleName("Targets")
-        self.list.setMinimumHeight(70)
+        self.list.setMinimumHeight(104)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # keys go on steering the video
         self.list.setToolTip("Double-click to rename. Untick to hide.")
         self.list.currentItemChanged.connect(lambda item: model.select(item.data(_ID) if item else None))
