@@ -43,11 +43,11 @@ class Shaken:
     def frame(self, index):
         matrix = self.matrix(index)
         matrix[:, 2] -= matrix[:, :2] @ (self.margin, self.margin)
-        return cv2.warpAffine(self.picture, matrix, self.size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
+        return cv2.warpAffine(self.picture, matrix, self.size, flags=cv2.INTER_LANCZOS4, borderMode=cv2.BORDER_REFLECT)
 
     def steadied(self, image, index):
         """That frame, with the true shake taken out."""
-        return cv2.warpAffine(image, self.matrix(index), self.size, flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP)
+        return cv2.warpAffine(image, self.matrix(index), self.size, flags=cv2.INTER_LANCZOS4 | cv2.WARP_INVERSE_MAP)
 
 
 def movements(images, box=None):
