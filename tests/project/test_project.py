@@ -24,8 +24,8 @@ LENGTH = 1300
 
 @pytest.fixture
 def saved(play, tmp_path):
-    true_project(play, tmp_path / "a #1?.track", masks=True).close()
-    return tmp_path / "a #1?.track"
+    true_project(play, tmp_path / "a #1%3F.track", masks=True).close()
+    return tmp_path / "a #1%3F.track"
 
 
 def apply(project, kind, id, index, text):

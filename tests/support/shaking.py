@@ -43,6 +43,7 @@ class Shaken:
     def frame(self, index):
         matrix = self.matrix(index)
         matrix[:, 2] -= matrix[:, :2] @ (self.margin, self.margin)
+        # Bicubic sampling would be up to 0.05 pixels off.
         return cv2.warpAffine(self.picture, matrix, self.size, flags=cv2.INTER_LANCZOS4, borderMode=cv2.BORDER_REFLECT)
 
     def steadied(self, image, index):

@@ -9,6 +9,7 @@ from .controls.widgets import button, clock, column, group, label, row, tool_but
 from .model import Model
 from .panels.brush import BrushPanel
 from .panels.effects import EffectPanel
+from .panels.level import LevelMeter
 from .panels.measure import MeasurePanel
 from .panels.pin import PinPanel
 from .panels.review import ReviewBar
@@ -31,6 +32,7 @@ class Workspace(QWidget):
         self.hint, self.position, self.elapsed = label(role="muted"), label(), label()
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.hint.setContentsMargins(10, 5, 10, 5)
+        self.level = LevelMeter(model)
         self.record = tool_button(commands.record, with_text=True)
 
         self.own_style, self.pin, self.brush = (
@@ -42,7 +44,7 @@ class Workspace(QWidget):
         self.targets.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         self.viewer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self._transport = group(self._transport_row())
-        bar = row(self._transport, self.elapsed, self.record, margin=4)
+        bar = row(self._transport, self.level, self.elapsed, self.record, margin=4)
         bar.insertStretch(1)
         bar.setStretch(0, 100)
         self._layout = column(

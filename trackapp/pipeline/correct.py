@@ -50,7 +50,11 @@ def _from_keyframe(
 ) -> Generator[None, None, np.ndarray]:
     """The rows, in the order of their frames, that the keyframe at the start of the range leads to."""
     target, key = draft.document.targets[id], frames[0]
-    alone = replace(target, results=Results().with_rows(key, target.results.rows(key, key + 1)))
+    marks = Results()
+    for index in target.results.keyframes.tolist():
+        if index == key or index not in frames:  # the masks' memory learns from every correction
+            marks = marks.with_rows(index, target.results.rows(index, index + 1))
+    alone = replace(target, results=marks)
     branch = draft.branch(replace(draft.document, targets={id: alone}))
     with closing(fill_range(branch, clip, engine, frames)) as steps:
         yield from (None for _ in steps)

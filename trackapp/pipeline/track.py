@@ -19,6 +19,7 @@ from trackapp.project.project import Project
 from trackapp.render.checks import check_live
 from trackapp.render.steadying import describe_steadying
 from trackapp.values import Estimate, Frame, Mark, Point, State
+from trackapp.video.live.camera import CameraChoice
 from trackapp.video.live.source import LiveSource
 from trackapp.video.opening import is_live, open_source
 from trackapp.video.source import Clip
@@ -38,7 +39,7 @@ Watch = Callable[[Step], None]
 
 @dataclass(frozen=True)
 class TrackRequest:
-    source: str
+    source: str | CameraChoice
     boxes: Sequence[Sequence[float]]
     clicks: Sequence[Point]
     to: Destinations
@@ -64,7 +65,7 @@ class Tracking:
         self._first = 0 if request.both_ways else request.start  # of the outputs
         self.to = request.to.with_footage(document) if live else request.to
         with ExitStack() as opened:
-            inputs = [] if live else [Path(request.source).expanduser()]
+            inputs = [] if live else [Path(str(request.source)).expanduser()]
             self.outputs = opened.enter_context(self.to.claim(document, inputs, request.overwrite))
             if live:
                 engine.warm_up(document.style.masks or bool(request.clicks))  # frames would pile up meanwhile

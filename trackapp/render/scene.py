@@ -8,7 +8,7 @@ from trackapp.choices import Effect
 from trackapp.project.document import Document, Style, Target
 from trackapp.project.draft import Draft
 from trackapp.project.results import HAS_BOX, INTERPOLATED, Results, placed
-from trackapp.values import Box, Doubt, Estimate, Point, State
+from trackapp.values import Box, Doubt, Estimate, Patch, Point, State
 
 from .pin_pose import PinPose, pin_pose
 from .steadying import steady_view
@@ -27,6 +27,7 @@ class Figure:
     between: Box | None = None  # for an interpolated box: the bounds of the boxes on both sides of its run
     name: str = ""  # as it is shown
     pin_pose: PinPose | None = None  # None where it has no pin, or that has faded out
+    adjacent_masks: tuple[Patch, ...] = ()  # for a cut-out: in the frames just before and after, within the shot
 
     @property
     def state(self) -> State | None:
@@ -75,15 +76,23 @@ def _run_with_ends(results: Results, index: int) -> range:
     return range(first, last + 1)
 
 
-def _figure(draft: Draft, document: Document, id: int, index: int, masks: bool, pin: PinPose | None) -> Figure:
-    target = document.targets[id]
+def _adjacent_masks(draft: Draft, results: Results, index: int, shot: range) -> tuple[Patch, ...]:
+    rows = (results[at] for at in (index - 1, index + 1) if at in shot)
+    return tuple(mask for row in rows if HAS_BOX[row["state"]] and (mask := draft.mask(int(row["mask"]))))
+
+
+def _figure(draft: Draft, document: Document, id: int, index: int, style: Style, look_ahead: bool) -> Figure:
+    target, times = document.targets[id], draft.times[: None if look_ahead else index + 1]
+    pin = pin_pose(document, id, times, index, look_ahead) if target.style.pin and not target.hidden else None
+    shot = (
+        document.shot(index, document.span(len(times))) if style.masks and style.effect is Effect.CUTOUT else range(0)
+    )
     recent, run = target.results.rows(index - _TRAIL_FRAMES, index + 1), _run_with_ends(target.results, index)
     rows = target.results.rows(run.start, run.stop) if len(run) > 1 else recent[-1:]
     is_placed = bool(placed(rows["state"], rows["doubt"])[index - run.start])
     between = Box(*rows["box"][0].tolist()).joined(Box(*rows["box"][-1].tolist())) if len(run) > 1 else None
-    return Figure(
-        target, draft.estimate(recent[-1], masks), _trail(recent), is_placed, between, document.names[id], pin
-    )
+    estimate, adjacent = draft.estimate(recent[-1], style.masks), _adjacent_masks(draft, target.results, index, shot)
+    return Figure(target, estimate, _trail(recent), is_placed, between, document.names[id], pin, adjacent)
 
 
 def _focus(document: Document, times: np.ndarray, index: int) -> Point | None:
@@ -107,7 +116,6 @@ def scene_at(draft: Draft, index: int, style: Style | None = None, look_ahead: b
     """In the document's style, or in another. Without `look_ahead`, later frames never change the picture."""
     document = draft.document
     style, times = style or document.style, draft.times[: None if look_ahead else index + 1]
-    pins = {id: pin_pose(document, id, times, index, look_ahead) for id in document.pins}
-    figures = {id: _figure(draft, document, id, index, style.masks, pins.get(id)) for id in document.targets}
+    figures = {id: _figure(draft, document, id, index, style, look_ahead) for id in document.targets}
     focus = _focus(document, times, index) if style.effect is Effect.FOLLOW else None
     return Scene(figures, style, focus, steady_view(draft, index, style) if style.effect is Effect.STABILISE else None)
