@@ -100,16 +100,34 @@ class Holds(Enum):
     """What a format holds, and so what must be made or decoded for it."""
 
     BOXES = auto()
+    KEYFRAMES = auto()  # boxes, for a program that plays the video itself
     MASKS = auto()
-    TRAINING_SET = auto()  # masks if the style has them and, in a folder, the labelled frames as JPEG files
+    TRAINING_SET = auto()  # masks if the style has them and, in a folder, the labelled frames' images
+    MASKED_TRAINING_SET = auto()
     VIDEO = auto()
+
+    @property
+    def is_for_training(self) -> bool:
+        return self in (Holds.TRAINING_SET, Holds.MASKED_TRAINING_SET)
+
+    def needs_masks(self, style_has_them: bool) -> bool:
+        by_style = self in (Holds.TRAINING_SET, Holds.VIDEO)
+        return style_has_them if by_style else self in (Holds.MASKS, Holds.MASKED_TRAINING_SET)
+
+
+def _file(path: Path) -> bool:
+    return False
+
+
+def _folder(path: Path) -> bool:
+    return True
 
 
 class Format(_Table):
     """The last column gives the window's choices: their labels, and the endings of their names."""
 
     VIDEO = "video", Holds.VIDEO, None, lambda path: not path.suffix, {"Frames: PNG files": "-frames"}
-    CSV = "csv", Holds.BOXES, "csv:write_csv", lambda path: False, {"Spreadsheet: CSV": ".csv"}
+    CSV = "csv", Holds.BOXES, "csv:write_csv", _file, {"Spreadsheet: CSV": ".csv"}
     COCO = (
         "coco",
         Holds.TRAINING_SET,
@@ -117,9 +135,33 @@ class Format(_Table):
         lambda path: path.suffix.lower() != ".json",
         {"Labels: COCO, with images": "-coco", "Labels: COCO, the JSON alone": ".json"},
     )
-    YOLO = "yolo", Holds.TRAINING_SET, "yolo:write_yolo", lambda path: True, {"Labels: YOLO, with images": "-yolo"}
-    MOT = "mot", Holds.BOXES, "mot:write_mot", lambda path: False, {"Labels: MOTChallenge": ".txt"}
-    MASKS = "masks", Holds.MASKS, "davis:write_masks", lambda path: True, {"Masks: DAVIS PNG files": "-masks"}
+    YOLO = "yolo", Holds.TRAINING_SET, "yolo:write_boxes", _folder, {"Labels: YOLO, with images": "-yolo"}
+    YOLO_SEG = (
+        "yolo-seg",
+        Holds.MASKED_TRAINING_SET,
+        "yolo:write_polygons",
+        _folder,
+        {"Labels: YOLO segmentation, with images": "-yolo-seg"},
+    )
+    MOT = "mot", Holds.BOXES, "mot:write_results", _file, {"Labels: MOTChallenge results": ".txt"}
+    MOT_GT = (
+        "mot-gt",
+        Holds.BOXES,
+        "mot:write_ground_truth",
+        lambda path: path.suffix.lower() != ".txt",
+        {"Labels: MOTChallenge ground truth": "-mot"},
+    )
+    MASKS = "masks", Holds.MASKS, "davis:write_masks", _folder, {"Masks: DAVIS PNG files": "-masks"}
+    KDENLIVE = "kdenlive", Holds.KEYFRAMES, "kdenlive:write_project", _file, {"Keyframes: Kdenlive": ".kdenlive"}
+    SHOTCUT = "shotcut", Holds.KEYFRAMES, "shotcut:write_project", _file, {"Keyframes: Shotcut": ".mlt"}
+    BLENDER = "blender", Holds.KEYFRAMES, "blender:write_script", _file, {"Keyframes: Blender": ".py"}
+    AFTER_EFFECTS = (
+        "after-effects",
+        Holds.KEYFRAMES,
+        "after_effects:write_keyframe_text",
+        _file,
+        {"Keyframes: After Effects (unchecked)": ".txt"},
+    )
 
     def __init__(
         self, name: str, holds: Holds, function: str | None, is_folder: Callable[[Path], bool], endings: dict[str, str]

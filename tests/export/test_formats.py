@@ -17,6 +17,7 @@ from tests.support.footage import decoded, difference, film
 from tests.support.projects import true_project, truth
 from tests.support.scenes import iou, vanishing
 from trackapp.export.coco import run_lengths
+from trackapp.export.polygons import polygon
 from trackapp.values import Estimate, Patch, State
 
 
@@ -87,6 +88,70 @@ def test_yolo_loads_in_supervision(export, play):
     assert dataset.classes == ["<b>猫</b>", "../x"] and len(dataset) == 60
     detections, (x, y, w, h) = dataset.annotations[str(folder / "images" / "000007.jpg")], play.box(7, 1)
     np.testing.assert_allclose(detections.xyxy[detections.class_id == 1], [[x, y, x + w, y + h]], atol=0.01)
+
+
+@pytest.mark.parametrize("masks", [True, False], ids=["stored", "made for the export"])
+def test_yolo_segmentation_loads_in_supervision(export, play, masks):
+    folder = export("yolo-seg", "set", masks=masks)
+    dataset = supervision.DetectionDataset.from_yolo(*(str(folder / n) for n in ("images", "labels", "data.yaml")))
+    detections = dataset.annotations[str(folder / "images" / "000007.jpg")]
+    assert len(dataset) == 60 and detections.class_id.tolist() == [0, 1]
+    assert all(iou(detections.mask[actor], play.mask(7, actor)) > (0.999 if masks else 0.85) for actor in (0, 1))
+
+
+@given(arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=12)).filter(np.any))
+def test_a_polygon_fills_every_part_and_adds_only_thin_bridges(mask):
+    points = polygon(Patch.of(mask)).astype(np.int32)
+    filled = cv2.fillPoly(np.zeros(mask.shape, np.uint8), [points], 1) > 0
+    edge = cv2.polylines(np.zeros(mask.shape, np.uint8), [points], True, 1) > 0
+    assert len(points) >= 3 and filled[mask].all() and not (filled & ~mask & ~edge).any()
+
+
+@pytest.fixture
+def named(play, tmp_path):
+    """Exports from a folder of images with those names."""
+
+    def run(format, output, names=("site3_1040.jpg", "site3_1050.PNG", "site3_1060 é.v2.jpg"), sizes=(1, 1, 1)):
+        (folder := tmp_path / "shots.v2").mkdir()
+        for index, (name, size) in enumerate(zip(names, sizes, strict=True)):
+            Image.fromarray(play.frame(index)[::size, ::size, ::-1]).save(folder / name)
+        (shots := replace(play, length=3)).path = folder
+        true_project(shots, tmp_path / "p.track", masks=True).close()
+        return trackapp("export", tmp_path / "p.track", "--format", format, "--output", tmp_path / output)
+
+    return run
+
+
+@pytest.mark.parametrize(("format", "output"), [("coco", "set"), ("coco", "set.json")])
+def test_coco_keeps_the_names_of_a_folders_images(named, tmp_path, format, output):
+    assert not named(format, output).failed
+    labels = json.loads((tmp_path / ("set/annotations.json" if output == "set" else output)).read_text())
+    names = [image["file_name"] for image in labels["images"]]
+    assert names == sorted(path.name for path in (tmp_path / "shots.v2").iterdir())
+    assert output != "set" or names == sorted(path.name for path in (tmp_path / "set/images").iterdir())
+
+
+@pytest.mark.parametrize(("format", "files"), [("yolo", "*/*"), ("yolo-seg", "labels/*.txt"), ("masks", "*.png")])
+def test_other_labels_keep_them_too(named, tmp_path, format, files):
+    assert not named(format, "set").failed
+    assert {path.stem for path in (tmp_path / "set").glob(files)} == {"site3_1040", "site3_1050", "site3_1060 é.v2"}
+
+
+@pytest.mark.parametrize(
+    ("format", "output", "images", "cause"),
+    [
+        ("yolo", "set", {"names": ("a.jpg", "a.png", "b.jpg")}, "a.jpg and a.png would share"),
+        ("coco", "set.json", {"sizes": (1, 2, 1)}, "site3_1050.PNG differs in size"),
+    ],
+)
+def test_images_that_the_labels_could_not_name_are_refused(named, tmp_path, format, output, images, cause):
+    assert cause in named(format, output, **images).text and not (tmp_path / output).exists()
+
+
+def test_the_json_alone_needs_a_moved_folder_for_its_names(named, tmp_path):
+    named("csv", "out.csv")
+    (tmp_path / "shots.v2").rename(tmp_path / "elsewhere")
+    assert "--video" in trackapp("export", tmp_path / "p.track", "--format=coco", "--output", tmp_path / "o.json").text
 
 
 def test_frames_with_a_lost_target_are_not_offered_for_training(export, tmp_path):

@@ -11,6 +11,8 @@ from trackapp.errors import InputError, TrackappError
 from trackapp.system_libraries import opencv_advice
 
 from .options import Options, with_options
+from .fit import fit_command
+from .import_labels import import_command
 from .process import tune_process
 
 app = typer.Typer(
@@ -133,6 +135,10 @@ def export(
 
     engine = Engine(device).at(options.quality, options.weights)
     run_export(project, format, output, lambda document: applied(options, document), video, engine, overwrite)
+
+
+app.command("import")(import_command)
+app.command("fit")(fit_command)
 
 
 @app.command("eval")

@@ -7,8 +7,9 @@ import numpy as np
 from PIL import Image
 
 from trackapp.errors import OutputError
-from trackapp.project.draft import Draft
 from trackapp.project.results import MISSING
+
+from .subject import Subject
 
 _MOST_TARGETS = 254  # 255 means "unlabelled"
 
@@ -20,19 +21,19 @@ def _palette() -> bytes:
     )
 
 
-def write_masks(draft: Draft, folder: Path) -> Iterator[int]:
-    document, span = draft.document, draft.span
+def write_masks(subject: Subject, folder: Path) -> Iterator[int]:
+    document, span = subject.document, subject.span
     if len(document.targets) > _MOST_TARGETS:
         raise OutputError(f"a PNG mask holds {_MOST_TARGETS} targets at most: export as COCO instead")
-    palette = _palette()
+    palette, stems = _palette(), subject.stems(digits=5)
     for index in span:
         rows = [target.results[index] for target in document.targets.values()]
         if not all(MISSING[row["state"]] for row in rows):
-            owners = np.zeros(draft.size[::-1], np.uint8)
+            owners = np.zeros(subject.size[::-1], np.uint8)
             for number, row in enumerate(rows, 1):
-                if mask := draft.mask(int(row["mask"])):
+                if mask := subject.mask(int(row["mask"])):
                     owners[mask.where][mask.pixels] = number
             image = Image.fromarray(owners)
             image.putpalette(palette)
-            image.save(folder / f"{index:05d}.png", compress_level=1)
+            image.save(folder / f"{stems[index]}.png", compress_level=1)
         yield 1

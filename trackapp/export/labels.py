@@ -32,7 +32,3 @@ def labels_at(draft: Draft, index: int) -> list[Label]:
             if box.w > 0 and box.h > 0:
                 labels.append(Label(id, names.index(target.name), box, mask))
     return labels
-
-
-def frame_name(index: int) -> str:
-    return f"{index:06d}"

@@ -1,5 +1,6 @@
 """Exports a project in any format. An export appears whole or not at all."""
 
+import mimetypes
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
@@ -10,17 +11,17 @@ from typing import Self
 from trackapp.choices import Format, Holds
 from trackapp.engine.engine import Engine
 from trackapp.errors import InputError
-from trackapp.export.labels import frame_name
+from trackapp.export.subject import Subject
 from trackapp.outputs import Outputs, Wanted, explained
 from trackapp.project.document import Document
 from trackapp.project.draft import Draft, Revisions
 from trackapp.project.edits import all_placed, bare_frames
 from trackapp.project.project import Project
-from trackapp.render.scene import scene_at
+from trackapp.project.results import HAS_BOX
+from trackapp.render.checks import check_video
 from trackapp.values import Frame
 from trackapp.video.clips.folder import write_image
 from trackapp.video.source import Clip
-from trackapp.video.writer import check_video_name
 
 from .estimators import as_stored
 from .filling import fill_range
@@ -50,7 +51,7 @@ def left_out(document: Document, span: range, format: Format) -> str | None:
     """What an export does with the frames in which a target could be anywhere, if that is not plain to see."""
     hides = format.holds is Holds.VIDEO and document.hides
     count = int((~all_placed(document, span, document.hiding if hides else None)).sum())
-    if not count or not (hides or format.holds is Holds.TRAINING_SET):
+    if not count or not (hides or format.holds.is_for_training):
         return None
     fate = "hidden whole" if hides else "left out"
     return f"{count} of {len(span)} frames are {fate}, since a target is lost, in doubt or not tracked."
@@ -60,10 +61,13 @@ def _check(draft: Draft, request: ExportRequest) -> None:
     document, holds = draft.document, request.format.holds
     if not document.targets or not draft.span:
         raise InputError("there is nothing to export: mark an object and track it first")
-    if holds is Holds.TRAINING_SET and not all_placed(document, draft.span).any():
+    if holds.is_for_training and not all_placed(document, draft.span).any():
         raise InputError("no frame has a result for every target: track them all, or mark where they are absent")
+    states = (target.results.states(draft.span) for target in document.targets.values())
+    if holds is Holds.KEYFRAMES and not any(HAS_BOX[each].any() for each in states):
+        raise InputError("no target has a box between the in and out points: track one there first")
     if holds is Holds.VIDEO:
-        check_video_name(request.path, document.style.effect.is_transparent)
+        check_video(document, request.path)
 
 
 def _make_masks(project: Project, draft: Draft, clip: Clip, engine: Engine, frames: range) -> Stage:
@@ -81,24 +85,36 @@ def _write_pictures(draft: Draft, clip: Clip, open_sink: Callable[[], Sink]) -> 
         yield from (1 for _ in steps)
 
 
-def _training_images(draft: Draft, folder: Path) -> Sink:
-    labelled, first = all_placed(draft.document, draft.span), draft.span.start
+def _training_images(subject: Subject, folder: Path) -> Sink:
+    labelled, first = all_placed(subject.document, subject.span), subject.span.start
 
     def write(frame: Frame) -> None:
         if labelled[frame.index - first]:
-            write_image(folder / f"{frame_name(frame.index)}.jpg", frame.image)
+            write_image(folder / subject.image_name(frame.index), frame.image)
 
     folder.mkdir()
     return PictureSink(write)
 
 
+def _write_format(function: str, draft: Draft, clip: Clip | None, path: Path) -> Stage:
+    yield from resolve_name(function)(Subject(draft, clip), path)  # only now, with the masks that have been made
+
+
 def _stages(draft: Draft, clip: Clip | None, format: Format, path: Path) -> Iterator[Stage]:
     if format.function:
-        yield resolve_name(format.function)(draft, path)
+        yield _write_format(format.function, draft, clip, path)
     if clip and format.holds is Holds.VIDEO:
-        yield _write_pictures(draft, clip, lambda: VideoSink(path, clip, lambda frame: scene_at(draft, frame.index)))
-    elif clip:
-        yield _write_pictures(draft, clip, lambda: _training_images(draft, path / "images"))
+        yield _write_pictures(draft, clip, lambda: VideoSink.of_clip(path, clip, draft))
+    elif clip and format.holds.is_for_training and path.is_dir():
+        yield _write_pictures(draft, clip, lambda: _training_images(Subject(draft, clip), path / "images"))
+
+
+def _needs_clip(project: Project, holds: Holds, is_folder: bool) -> bool:
+    """Labels with no pictures need it only for the names of its images, which a video file cannot have."""
+    if holds in (Holds.VIDEO, Holds.KEYFRAMES) or (holds.is_for_training and is_folder):
+        return True
+    is_video = (mimetypes.guess_type(project.footage.name)[0] or "").startswith("video/")
+    return holds is not Holds.BOXES and bool(project.footage.places) and not is_video
 
 
 def export(project: Project, request: ExportRequest, engine: Engine) -> Generator[float, None, None]:
@@ -108,19 +124,22 @@ def export(project: Project, request: ExportRequest, engine: Engine) -> Generato
     """
     format, path, is_folder = request.format, request.path, request.format.is_folder(request.path)
     document = project.brought_up_to_date(request.document, request.revisions)
-    masks = format.holds is Holds.MASKS or (document.style.masks and format.holds is not Holds.BOXES)
+    masks = format.holds.needs_masks(document.style.masks)
     draft = project.branch(replace(document, style=replace(document.style, masks=masks)))
     _check(draft, request)
-    pictures = format.holds is Holds.VIDEO or (format.holds is Holds.TRAINING_SET and is_folder)
     bare = bare_frames(document, draft.span) if masks else range(0)
     inputs = [*([project.path] if project.path else []), *project.footage.candidates(project.path)]
 
     with Outputs([Wanted(path, is_folder)], inputs, request.overwrite) as outputs:
         with ExitStack() as opened:
-            clip = opened.enter_context(project.open_video()) if pictures or bare else None
+            clip = (
+                opened.enter_context(project.open_video())
+                if bare or _needs_clip(project, format.holds, is_folder)
+                else None
+            )
             opened.enter_context(explained(path))
             stages = [_make_masks(project, draft, clip, engine, bare)] if clip and bare else []
-            stages += _stages(draft, clip if pictures else None, format, outputs.begin(path))
+            stages += _stages(draft, clip, format, outputs.begin(path))
             total, done = len(bare) + len(draft.span) * (len(stages) - bool(bare)), 0
             for stage in stages:
                 for frames in opened.enter_context(closing(stage)):

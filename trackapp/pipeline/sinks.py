@@ -100,7 +100,7 @@ class CsvSink(Sink):
         # A block of rows is much less work than one at a time, but a live source's next frame may be long in coming.
         if (now := time.monotonic()) > self._due or not self._source.can_rewind:
             self._due = now + _WRITE_EVERY
-            self._write(self._writer, max(len(self._waiting) - step.unsettled, 0))
+            self._write(self._writer, max(len(self._waiting) - step.unsettled - self._writer.look_ahead, 0))
 
     def _write(self, writer: CsvWriter, count: int) -> None:
         ready, self._waiting = self._waiting[:count], self._waiting[count:]

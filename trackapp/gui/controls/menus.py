@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 from PyQt6.QtGui import QAction, QActionGroup
 from PyQt6.QtWidgets import QMenu, QMenuBar
 
+from trackapp.gui.files.import_dialog import ImportDialog
+
 from .commands import make_action
 from .help import KeysDialog, ManualDialog
 from .theme import apply_theme
@@ -50,6 +52,18 @@ def _recent(window: "Window") -> QMenu:
     return menu
 
 
+def _import_labels(window: "Window") -> QAction:
+    model = window.model
+
+    def ask() -> None:
+        if model.clip:
+            ImportDialog(window, model.clip).open()
+
+    action = make_action(window, "Import labels…", "Ctrl+I", "import", ask)
+    model.opened.connect(lambda: action.setEnabled(model.clip is not None))
+    return action
+
+
 def menu_bar(window: "Window") -> QMenuBar:
     c, opener, viewer = window.commands, window.opener, window.workspace.viewer
     zooms = [
@@ -76,7 +90,7 @@ def menu_bar(window: "Window") -> QMenuBar:
         make_action(window, "Keys and mouse", "Shift+F1 ?", "keyboard-outline", lambda: KeysDialog(window, bar).show()),
     ]
     for menu in (
-        _menu("&File", window, opening, [c.save_as, c.export, c.record], closing),
+        _menu("&File", window, opening, [_import_labels(window), c.save_as, c.export, c.record], closing),
         _menu(
             "&Edit",
             window,

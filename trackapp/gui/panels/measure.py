@@ -1,14 +1,34 @@
-"""Sets the scale and the origin."""
+"""Sets the scale, the origin and the filmed rate."""
 
 from dataclasses import replace
 
+import numpy as np
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QWidget
+from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit, QWidget
 
+from trackapp.errors import InputError
 from trackapp.gui.controls.commands import Commands
 from trackapp.gui.controls.widgets import column, group, label, row, tool_button
 from trackapp.gui.model import Model
-from trackapp.project.document import UNITS
+from trackapp.project.document import UNITS, Calibration
+
+
+def _read_rate(text: str) -> float | None:
+    frames, _, seconds = text.partition("/")
+    try:
+        return float(frames) / float(seconds or 1) if text.strip() else None
+    except (ValueError, ArithmeticError):
+        raise InputError(f"the filmed rate must be a number such as 240, 29.97 or 1/60, not {text!r}") from None
+
+
+def _rate_box() -> QLineEdit:
+    box = QLineEdit()
+    box.setAccessibleName("Filmed rate")
+    box.setToolTip("For slow motion, time lapse and image folders: the frames a second at which it was filmed")
+    box.setPlaceholderText("the file's rate")
+    box.setMaxLength(20)
+    box.returnPressed.connect(box.clearFocus)
+    return box
 
 
 class MeasurePanel(QWidget):
@@ -27,8 +47,12 @@ class MeasurePanel(QWidget):
         self.length.editingFinished.connect(self.length.clearFocus)
         self.unit.activated.connect(self._apply)
         self._entry = group(row(label("That line is"), self.length, self.unit))
+        self._plot, self.filmed_rate = commands.plot, _rate_box()
+        self.filmed_rate.editingFinished.connect(self._set_rate)
+        self._timing = group(row(label("Filmed at"), self.filmed_rate, label("fps")))
         tools = (tool_button(action, with_text=True) for action in (commands.scale, commands.origin, commands.plot))
-        self.setLayout(column(label("Measure", "heading"), row(*tools, None, spacing=0), self._entry, self._summary))
+        heading = label("Measure", "heading")
+        self.setLayout(column(heading, row(*tools, None, spacing=0), self._entry, self._timing, self._summary))
         model.measured.connect(self._drawn)
         model.opened.connect(self._entry.hide)
         model.changed.connect(self._refresh)
@@ -44,8 +68,18 @@ class MeasurePanel(QWidget):
         scale, calibration = self.length.value() / self._pixels, self._model.document.calibration
         self._model.change(calibration=replace(calibration, scale=scale, unit=self.unit.currentText()))
 
+    def _set_rate(self) -> None:
+        if session := self._model.session:
+            with session.reporting():
+                rate = _read_rate(self.filmed_rate.text())
+                self._model.change(calibration=replace(session.document.calibration, filmed_rate=rate))
+
     def _refresh(self) -> None:
         calibration = self._model.document.calibration
+        self._timing.setVisible(self._plot.isChecked() or calibration != Calibration())
+        if not self.filmed_rate.hasFocus():
+            rate = calibration.filmed_rate
+            self.filmed_rate.setText(np.format_float_positional(rate, 9, trim="-") if rate else "")
         scale = (
             f"1 {calibration.unit} is {1 / calibration.scale:.5g} pixels" if calibration.scale else "No scale is set"
         )
