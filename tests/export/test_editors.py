@@ -65,25 +65,33 @@ def exported(folder, format, name, stamps=STEADY):
     return folder / name
 
 
+def rendered(project):
+    """On a busy machine, melt 7.12 now and then stops or hangs before its first frame, whatever the project."""
+    consumer, video = ("-consumer", "avformat:out.mkv", "vcodec=ffv1", "acodec=pcm_s16le"), project.with_name("out.mkv")
+    command = "xvfb-run", "-a", "timeout", "-sKILL", "20", "melt", "-silent", project, *consumer
+    for _ in range(6):
+        environment = os.environ | {"QT_QPA_PLATFORM": "xcb"}
+        done = subprocess.run(command, cwd=project.parent, capture_output=True, check=False, env=environment)
+        if done.returncode == 0 and video.stat().st_size:
+            return [image.astype(int) for _, image in decoded(video)]
+    pytest.fail(done.stderr.decode())
+
+
 @needs("melt", "xvfb-run")
 @pytest.mark.parametrize("stamps", [STEADY, VARIABLE], ids=["steady", "variable"])
 @pytest.mark.parametrize(("format", "name"), [("kdenlive", "p.kdenlive"), ("shotcut", "p.mlt")])
 def test_melt_draws_the_patch_on_the_target(tmp_path, format, name, stamps):
     project = exported(tmp_path, format, name, stamps)
     assert NAME in [element.text for element in ElementTree.parse(project).iter("property")]
-    consumer = "-consumer", "avformat:out.mkv", "vcodec=ffv1", "an=1", "real_time=0"
-    command = "xvfb-run", "-a", "timeout", "-sKILL", "60", "melt", "-silent", project, *consumer
-    subprocess.run(command, cwd=tmp_path, capture_output=True, check=True, env=os.environ | {"QT_QPA_PLATFORM": "xcb"})
-    images = [image.astype(int) for _, image in decoded(tmp_path / "out.mkv")]
-    for index, image in zip(np.searchsorted(stamps, range(2, stamps[21] + 1)), images, strict=True):
-        assert abs(round((image[5, 5].mean() - 30) / 8) - index) <= (stamps is VARIABLE)  # MLT rounds such times twice
+    due = np.searchsorted(stamps, range(2, stamps[21] + 1), "right") - 1
+    for index, image in zip(due, rendered(project), strict=True):
+        assert abs(round((image[5, 5].mean() - 30) / 8) - index) <= (stamps is VARIABLE)  # MLT rounds such times
         patch = image[..., 2] - image[..., 1] > 64
         if pose(index).state is State.LOST:
             assert not patch.any()
             continue
         corners = ((pose(index).corners - 0.5) * 16).round().astype(np.int32)
-        print(index, iou(patch, cv2.fillPoly(np.zeros(patch.shape, np.uint8), [corners], 1, shift=4) > 0), patch.sum()/np.prod(pose(index).size), np.argwhere(patch).mean(0)[::-1] + 0.5-pose(index).box.centre)
-        continue
+        assert iou(patch, cv2.fillPoly(np.zeros(patch.shape, np.uint8), [corners], 1, shift=4) > 0) > 0.9
         assert np.argwhere(patch).mean(0)[::-1] + 0.5 == pytest.approx(pose(index).box.centre, abs=1.5)
 
 

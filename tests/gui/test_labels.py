@@ -61,7 +61,7 @@ def test_hand_a_track_to_each_editor(user, play, tmp_path):
     box = play.box(50)
     for editor, name, pattern, place in (
         ("Kdenlive", "a.kdenlive", r";50=(\S+) (\S+) ", box[:2]),
-        ("Shotcut", "a.mlt", r";50=(\S+) (\S+) ", box[:2]),
+        ("Shotcut", "a.mlt", r";50=(\S+) (\S+) 480", np.subtract(box.centre, (240, 135))),
         ("Blender", "a.py", r"\(50, (\S+), (\S+),", box.centre),
         ("After Effects", "a.txt", r"\n\t50\t(\S+)\t(\S+)", box.centre),
     ):

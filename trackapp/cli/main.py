@@ -10,9 +10,9 @@ from trackapp.choices import Crf, Device, Format
 from trackapp.errors import InputError, TrackappError
 from trackapp.system_libraries import opencv_advice
 
-from .options import Options, with_options
 from .fit import fit_command
 from .import_labels import import_command
+from .options import Options, with_options
 from .process import tune_process
 
 app = typer.Typer(

@@ -1,6 +1,7 @@
 """A track as a video editor wants it: one pose for each frame of a timeline that runs at a steady rate."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -36,7 +37,7 @@ def timeline(subject: Subject) -> range:
 def tracks(subject: Subject) -> Iterator[tuple[int, Target, list[Keyframe]]]:
     """For each target that has a box anywhere. A stretch with no box has keyframes only at its ends."""
     span, frames = subject.span, np.array(timeline(subject))
-    showing = np.searchsorted(_places(subject), frames)
+    showing = np.searchsorted(_places(subject), frames, "right") - 1  # a frame stays until the next is due
     for id, target in subject.document.targets.items():
         rows = target.results.rows(span.start, span.stop)[showing]
         if not (shown := HAS_BOX[rows["state"]]).any():
@@ -47,4 +48,5 @@ def tracks(subject: Subject) -> Iterator[tuple[int, Target, list[Keyframe]]]:
         around = np.pad(shown, 1, constant_values=True)
         keyed = around[:-2] | shown | around[2:]
         columns = frames, *(boxes[:, :2] + boxes[:, 2:] / 2).T, *sizes.T, rows["angle"], shown
-        yield id, target, list(map(Keyframe, *(column[keyed].tolist() for column in columns)))
+        named = replace(target, name=subject.document.names[id])
+        yield id, named, list(map(Keyframe, *(column[keyed].tolist() for column in columns)))

@@ -35,7 +35,7 @@ def write_results(subject: Subject, path: Path) -> Iterator[int]:
 def _begin_sequence(subject: Subject, folder: Path) -> Path:
     (width, height), names = subject.size, classes(subject.document)
     (folder / "seqinfo.ini").write_text(
-        f"[Sequence]\nname=sequence\nimDir=img1\nframeRate={max(round(subject.rate), 1)}\n"
+        f"[Sequence]\nname=sequence\nimDir=img1\nframeRate={round(subject.rate)}\n"
         f"seqLength={len(subject.times)}\nimWidth={width}\nimHeight={height}\nimExt=.jpg\n",
         "ascii",
     )

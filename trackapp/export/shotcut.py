@@ -1,4 +1,4 @@
-"""A Shotcut project, in which each target's patch has a keyframed "Size, Position & Rotate" filter."""
+"""A Shotcut project, in which each target's patch has keyframed "Size, Position & Rotate" filters."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,6 +24,13 @@ def _transform(subject: Subject, keys: list[Keyframe]) -> Properties:
     }
 
 
+def _size_and_place(subject: Subject, keys: list[Keyframe]) -> list[Properties]:
+    """Two filters, since one would turn the patch before it stretched it, and so shear it."""
+    width, height = subject.size
+    sized = [key._replace(x=width / 2, y=height / 2, angle=0) for key in keys]
+    return [_transform(subject, sized), _transform(subject, [key._replace(w=width, h=height) for key in keys])]
+
+
 def _add_track(root: Element, id: str, name: str, clip: Properties, frames: range) -> Element:
     """Gives the track's one clip."""
     producer = add(root, "producer", {**clip, "shotcut:caption": name}, id=f"{id}_clip", first=0, last=frames[-1])
@@ -43,7 +50,8 @@ def write_project(subject: Subject, path: Path) -> Iterator[int]:
     for id, target, keys in tracks(subject):
         ids.append(f"target{id}")
         clip = _add_track(root, ids[-1], target.name, patch(subject, target), range(len(frames)))
-        add(clip, "filter", _transform(subject, keys), last=last)
+        for transform in _size_and_place(subject, keys):
+            add(clip, "filter", transform, last=last)
         yield 0
     tractor = add(root, "tractor", {"shotcut": 1}, id="timeline", first=0, last=last)
     for name in ids:

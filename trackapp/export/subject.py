@@ -1,9 +1,13 @@
 """What every format is written from."""
 
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path, PurePath
 
+import numpy as np
+
 from trackapp.errors import InputError
+from trackapp.measure.times import true_times
 from trackapp.project.draft import Draft
 from trackapp.video.source import Clip
 
@@ -15,12 +19,13 @@ class Subject(Draft):
         super().__init__(draft.document, draft.times, draft.masks)
         self.clip, self._names = clip, clip.image_names if clip else None
 
-    @property
+    @cached_property
     def rate(self) -> Fraction:
-        """Frames a second, as it plays."""
-        if self.clip:
+        """Frames a second: the clip's own if it is steady, and otherwise the whole number nearest its usual rate."""
+        times = self.times
+        if self.clip and np.abs(times * float(self.clip.rate) - np.arange(len(times))).max() < 0.5:
             return self.clip.rate
-        return Fraction((len(self.times) - 1) / self.times[-1] if self.times[-1] else 30).limit_denominator(1001)
+        return Fraction(max(round(1 / np.median(np.diff(true_times(times)))), 1) if len(times) > 1 else 30)
 
     @property
     def video(self) -> Path | None:

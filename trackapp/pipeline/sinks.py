@@ -94,7 +94,7 @@ class CsvSink(Sink):
         index = step.frame.index
         if self._writer is None:
             with explained(self._path):
-                self._writer = CsvWriter(self._draft, self._to, None if self._source.can_rewind else index)  # type: ignore[arg-type]
+                self._writer = CsvWriter(self._draft, self._to, None if self._source.can_rewind else index)
             self._waiting = range(index, index)
         self._waiting = range(self._waiting.start, index + 1)
         # A block of rows is much less work than one at a time, but a live source's next frame may be long in coming.

@@ -50,9 +50,11 @@ class MeasurePanel(QWidget):
         self._plot, self.filmed_rate = commands.plot, _rate_box()
         self.filmed_rate.editingFinished.connect(self._set_rate)
         self._timing = group(row(label("Filmed at"), self.filmed_rate, label("fps")))
-        tools = (tool_button(action, with_text=True) for action in (commands.scale, commands.origin, commands.plot))
-        heading = label("Measure", "heading")
-        self.setLayout(column(heading, row(*tools, None, spacing=0), self._entry, self._timing, self._summary))
+        tools = row(
+            *(tool_button(a, with_text=True) for a in (commands.scale, commands.origin, commands.plot)), None, spacing=0
+        )
+        heading, by_hand = label("Measure", "heading"), row(tool_button(commands.step, with_text=True), None)
+        self.setLayout(column(heading, tools, by_hand, self._entry, self._timing, self._summary))
         model.measured.connect(self._drawn)
         model.opened.connect(self._entry.hide)
         model.changed.connect(self._refresh)

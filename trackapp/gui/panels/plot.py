@@ -112,7 +112,7 @@ class MotionPlot(QWidget):
 
     def _list_others(self, id: int | None, count: int) -> list[int]:
         """The targets that are chosen beside that one."""
-        names = {other: target.name for other, target in self._model.document.targets.items() if other != id}
+        names = {other: name for other, name in self._model.document.names.items() if other != id}
         for place, box in enumerate(self.others):
             box.setVisible(place < count and bool(names))
             if [(box.itemData(at), box.itemText(at)) for at in range(box.count())] != list(names.items()):
