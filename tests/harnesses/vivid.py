@@ -15,7 +15,10 @@ ROOT = Path(__file__).parents[2]
 HOME = ROOT / "runs" / "vivid"
 KERNEL, OUT = HOME / "kernel", HOME / "out"
 # Compiling under emulation would take many minutes, so the host does it, for no particular processor.
-NUMBA = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(OUT / "numba")}
+CACHES = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(OUT / "numba"), "PYTHONDONTWRITEBYTECODE": ""}
+PYTEST = "--noconftest --disable-plugin-autoload -p pytest_timeout -p no:cacheprovider --timeout=900 -v --color=no --tb=short"
+# With icount its clock counts instructions, so the driver's timing does not depend on how busy the host is.
+MACHINE = "-accel tcg -icount shift=0 -cpu Nehalem -m 4G -nic none -display none -serial stdio -no-reboot"
 INIT = """#!/busybox sh
 for kind in proc:/proc sysfs:/sys devtmpfs:/dev; do /busybox mount -t ${{kind%:*}} none ${{kind#*:}}; done
 for module in /modules/*.ko; do /busybox insmod $module; done
@@ -70,15 +73,13 @@ def main(arguments):
     (OUT / "status").unlink(missing_ok=True)
     version = unpack_kernel()
     warming = "-m", "tests.harnesses.vivid_checks"
-    subprocess.run([sys.executable, *warming], env=os.environ | NUMBA, cwd=ROOT, check=True)
+    subprocess.run([sys.executable, *warming], env=os.environ | CACHES, cwd=ROOT, check=True)
 
     shares = [*sorted({Path("/usr"), Path(sys.base_prefix), Path(sys.prefix), ROOT}), OUT]
-    checks = "tests/harnesses/vivid_checks.py", "-p", "no:pytest-qt", "-p", "no:cacheprovider", "--timeout=900", "-v"
-    settings = (f"{name}={value}" for name, value in NUMBA.items())
-    command = shlex.join(
-        ["env", *settings, sys.executable, "-m", "pytest", *checks, f"--basetemp={OUT}/files", *arguments]
-    )
-    machine = "-accel tcg -cpu Nehalem -smp 2 -m 4G -nic none -display none -serial stdio -no-reboot".split()  # noqa: SIM905
+    checks = "tests/harnesses/vivid_checks.py", f"--basetemp={OUT}/files", *PYTEST.split(), *arguments
+    settings = (f"{name}={value}" for name, value in CACHES.items())
+    command = shlex.join(["env", *settings, sys.executable, "-m", "pytest", *checks])
+    machine = MACHINE.split()
     for number, path in enumerate(shares):
         access = "" if path == OUT else ",readonly=on"
         machine += "-virtfs", f"local,path={path},mount_tag=share{number},security_model=none,multidevs=remap{access}"

@@ -131,6 +131,7 @@ def test_it_is_tracked_and_recorded_through_an_unplug():
 if __name__ == "__main__":
     from tests.support.scenes import two_objects
 
+    succeed("doctor")
     Engine("cpu").warm_up(masks=False)
     play, tracker = two_objects(), Engine("cpu").tracker()
     tracker.add(play.frame(0), play.box(0))

@@ -27,6 +27,7 @@ ENVIRONMENT = os.environ | {
     "WINEDLLOVERRIDES": "mscoree,mshtml=;winedbg.exe=d;ucrtbase=n,b",
     "WINEPATH": f"Z:{PYTHON};Z:{PYTHON / 'Library' / 'bin'}",
     "NUMBA_CACHE_DIR": f"Z:{HOME / 'numba'}",
+    "TRACKAPP_TEST_SHARE": r"\\lab\share",
     "QT_QPA_FONTDIR": "Z:/usr/share/fonts/truetype/dejavu",
 }
 
@@ -52,6 +53,7 @@ def set_up():
         (PYTHON / "DLLs" / "_wmi.pyd").unlink(missing_ok=True)  # it hangs under Wine
     if not (HOME / "prefix").exists():
         run("xvfb-run", "--auto-servernum", "winecfg", "-v", "win10")
+    (HOME / "prefix" / "dosdevices" / "unc" / "lab" / "share").mkdir(parents=True, exist_ok=True)
     wanted, installed = "\n".join(requirements()), HOME / "requirements.txt"
     if not installed.exists() or installed.read_text() != wanted:
         install(*requirements())

@@ -10,6 +10,7 @@ from trackapp.choices import Crf, Device, Format
 from trackapp.errors import InputError, TrackappError
 from trackapp.system_libraries import opencv_advice
 
+from .camera import CameraRate, CameraSize, MicrophoneName, Mirror, with_camera_options
 from .fit import fit_command
 from .import_labels import import_command
 from .options import Options, with_options
@@ -88,6 +89,10 @@ def track(
     project: Annotated[
         Path | None, typer.Option(metavar="FILE.track", help="Write a project, to correct or export later.")
     ] = None,
+    camera_size: CameraSize = None,
+    camera_rate: CameraRate = None,
+    mirror: Mirror = False,
+    microphone: MicrophoneName = None,
     device: DeviceOption = Device.AUTO,
     overwrite: Overwrite = False,
 ) -> None:
@@ -110,7 +115,8 @@ def track(
 
     document = applied(options, Document.with_targets(len(boxes) + len(clicks)))
     to = Destinations(output, Path(csv) if csv and csv != "-" else None, project)
-    request = TrackRequest(source, boxes, clicks, to, document, start, both_ways, overwrite)
+    chosen = with_camera_options(source, camera_size, camera_rate, mirror, microphone, bool(output and output.suffix))
+    request = TrackRequest(chosen, boxes, clicks, to, document, start, both_ways, overwrite)
     run_track(request, device, options.quality, options.weights, streams=csv == "-")
 
 
