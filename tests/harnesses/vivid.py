@@ -16,7 +16,7 @@ HOME = ROOT / "runs" / "vivid"
 KERNEL, OUT = HOME / "kernel", HOME / "out"
 # Compiling under emulation would take many minutes, so the host does it, for no particular processor.
 CACHES = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(OUT / "numba"), "PYTHONDONTWRITEBYTECODE": ""}
-PYTEST = "--noconftest --disable-plugin-autoload -p pytest_timeout -p no:cacheprovider --timeout=900 -v --color=no --tb=short"
+PYTEST = "--noconftest --disable-plugin-autoload -p pytest_timeout -p no:cacheprovider --timeout=900 -v --color=no"
 # With icount its clock counts instructions, so the driver's timing does not depend on how busy the host is.
 MACHINE = "-accel tcg -icount shift=0 -cpu Nehalem -m 4G -nic none -display none -serial stdio -no-reboot"
 INIT = """#!/busybox sh
