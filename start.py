@@ -29,7 +29,8 @@ def hand_over(*command: str | Path) -> None:
 
 
 def installed_opencv() -> list[str]:
-    return [record.name.partition("-")[0] for record in (ROOT / ".venv").glob("**/site-packages/opencv_*.dist-info")]
+    packages = "Lib/site-packages" if os.name == "nt" else "lib/*/site-packages"
+    return [record.name.partition("-")[0] for record in (ROOT / ".venv").glob(f"{packages}/opencv_*.dist-info")]
 
 
 def install(extras: str) -> None:

@@ -16,3 +16,14 @@ def play(tmp_path_factory):
     from tests.support.scenes import two_objects
 
     return film(two_objects(), tmp_path_factory.mktemp("footage") / "play.mp4", sound=True)
+
+
+@pytest.fixture(scope="session")
+def sam_weights():
+    from trackapp.errors import WeightsError
+    from trackapp.masks.sam.weights import find_weights
+
+    try:
+        return find_weights()
+    except WeightsError as error:
+        pytest.skip(str(error))

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+import start
+
 ROOT = Path(__file__).parents[1]
 STARTER = "import start, sys; start.install = lambda extras: None; start.PYTHON = sys.executable; start.main(['track'])"
 RECORDER = """
@@ -30,3 +32,15 @@ def test_ctrl_c_lets_the_program_finish_its_recording(tmp_path):
         os.killpg(process.pid, signal.SIGINT)  # as a terminal does
         assert process.wait(20) == 130
     assert (tmp_path / "recording").read_text() == "finished"
+
+
+@pytest.mark.parametrize(("build", "goes"), [("headless", True), ("", False)])
+def test_the_last_release_s_opencv_is_removed_before_another_is_installed(tmp_path, monkeypatch, build, goes):
+    packages = tmp_path / ".venv" / ("Lib" if os.name == "nt" else "lib/python3.11") / "site-packages"
+    (packages / f"opencv_python{'_' * bool(build)}{build}-5.0.dist-info").mkdir(parents=True)
+    commands = []
+    monkeypatch.setattr(start, "ROOT", tmp_path)
+    monkeypatch.setattr(start, "PYTHON", Path(sys.executable))
+    monkeypatch.setattr(start, "run", lambda *command, folder=None: commands.append(command[3]))
+    start.install("")
+    assert commands == ["uninstall"] * goes + ["install"]
