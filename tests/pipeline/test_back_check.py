@@ -11,6 +11,7 @@ from tests.support.commands import read_rows, succeed
 from tests.support.scripted import SIZE, ScriptedEngine, lost, numbered_frames, sure, unconfirmed
 from trackapp.pipeline import frames
 from trackapp.pipeline.estimators import back_check
+from trackapp.pipeline.estimators.verdicts import Pair, judge_find
 from trackapp.project.project import Project
 from trackapp.project.results import TRACKED
 from trackapp.values import Box, Doubt, Estimate, State
@@ -124,3 +125,11 @@ def test_a_hidden_target_is_checked_after_a_spell_of_doubt_with_no_loss(track, h
         return replace(FADING, box=box) if index < 14 else sure(box)
 
     assert track(found, lambda index: sure(target(index))) == (list(range(2, 30)) if has_slipped else [])
+
+
+@pytest.mark.parametrize(("state", "stands"), [(State.TRACKED, False), (State.UNCERTAIN, True)])
+def test_only_a_sure_box_elsewhere_refutes_a_find(state, stands):
+    """An uncertain box may be on the part of a target that has yet to go behind a post."""
+    gap = [Pair(index, sure(target(index)), lost(), False) for index in (9, 8)]
+    before = Pair(7, sure(target(7)), replace(FADING, state=state), False)
+    assert (judge_find([*gap, before], None, must_join=False) is not None) == stands
