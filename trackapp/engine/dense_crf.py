@@ -13,6 +13,7 @@ from trackapp.masks.crf import CrfSettings, mean_field, potts, probabilities_of
 
 from .checks import as_image
 from .devices import open_backend
+from .workloads import Work
 
 _SMALLEST_PROBABILITY = 1e-5  # a label that is ruled out would have an infinite cost
 
@@ -81,7 +82,7 @@ def dense_crf(
     matrix = _checked_compatibility(compatibility, len(given))
     settings = CrfSettings(iterations, spatial_sigma, spatial_weight, bilateral_sigma, color_sigma, bilateral_weight)
     _check_settings(settings)
-    backend = open_backend(device, 1)
+    backend = open_backend(device, 1, Work.CRF)
     if len(given) == 1:
         return np.ones_like(given)
     with backend.working():

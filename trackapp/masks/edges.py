@@ -15,6 +15,7 @@ _BAND = 3  # doubts on each side of the edge that take part; the outer ones are 
 _PRIOR = 1.6  # the log-odds that the mask gives a pixel that is one doubt inside it
 _REACH, _COLOUR_SIGMA, _WEIGHT, _ITERATIONS = 5.0, 10.0, 4.0, 3  # of the CRF; the reach is in doubts
 _NEIGHBOUR = 0.25  # the share of the mask in each adjacent frame
+_PURE = 0.97  # a smoothed probability from which a pixel is taken to hold nothing of the other side
 _CONTRAST = 20.0**2  # in squared levels; across a fainter edge, colour says little about alpha
 
 
@@ -67,22 +68,25 @@ def _snapped(image: np.ndarray, depth: np.ndarray, doubt: float) -> np.ndarray:
 
 def _unmixed(image: np.ndarray, beliefs: np.ndarray, doubt: float) -> np.ndarray:
     """At the edge, alpha is how far a pixel's colour lies from the background's nearby towards the target's."""
-    alpha = np.clip(2 * cv2.GaussianBlur(beliefs, (0, 0), max(0.35 * doubt, 0.7)) - 0.5, 0, 1)
-    edge, window = np.nonzero((alpha > 0) & (alpha < 1)), (2 * int(2 * doubt) + 3,) * 2
+    smooth = cv2.GaussianBlur(beliefs, (0, 0), max(0.35 * doubt, 0.7))
+    alpha, sides = np.clip(2 * smooth - 0.5, 0, 1), (smooth > _PURE, smooth < 1 - _PURE)
+    edge, window = np.nonzero(~(sides[0] | sides[1])), (2 * int(2 * doubt) + 3,) * 2
 
     def mean_colour(pixels: np.ndarray) -> np.ndarray:
         sums = cv2.boxFilter(cv2.copyTo(image, pixels), cv2.CV_32F, window)[edge]
         return sums / (cv2.boxFilter(pixels, cv2.CV_32F, window)[edge][:, None] + 1e-6)
 
-    front, back = (mean_colour(pixels.view(np.uint8)) for pixels in (alpha == 1, alpha == 0))
+    front, back = (mean_colour(pixels.view(np.uint8)) for pixels in sides)
     contrast = np.square(front - back).sum(1)
     by_colour = np.clip(((image[edge] - back) * (front - back)).sum(1) / (contrast + 1e-6), 0, 1)
-    trust = contrast / (contrast + _CONTRAST) * 4 * alpha[edge] * (1 - alpha[edge]) * front.any(1) * back.any(1)
-    alpha[edge] += 0.7 * trust * (by_colour - alpha[edge])
+    trust = contrast / (contrast + _CONTRAST) * front.any(1) * back.any(1)
+    alpha[edge] += trust * np.sqrt(4 * smooth[edge] * (1 - smooth[edge])) * (by_colour - alpha[edge])
     return alpha
 
 
-def soft_alpha(image: np.ndarray, where: tuple[slice, slice], mask: Patch, adjacent: Sequence[Patch] = ()) -> np.ndarray:
+def soft_alpha(
+    image: np.ndarray, where: tuple[slice, slice], mask: Patch, adjacent: Sequence[Patch] = ()
+) -> np.ndarray:
     """From 0 to 1, for `image`, which is that part of the frame. `adjacent` are the masks before and after."""
     doubt = doubt_of(mask)
     depth = _steadied(mask, [other for other in adjacent if other.pixels.size], where)

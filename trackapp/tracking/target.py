@@ -136,7 +136,8 @@ class Target:
             recognition.confirm()
         elif sighting and self._has_stopped_in_doubt(finding):
             recognition.suspect(picture.image, sighting)
-        is_contested = finding.doubt is Doubt.IDENTITY and not finding.is_proof
+        is_touching = bool(self.silhouette and self.silhouette.shared_for)  # its outline will settle that, once alone
+        is_contested = finding.doubt is Doubt.IDENTITY and not (finding.is_proof or is_touching)
         recognition.contest(picture.image, sighting if is_contested else None)
         doubt = Doubt.IDENTITY if recognition.probation else finding.doubt
         recognition.note(picture.image, sighting)

@@ -39,8 +39,9 @@ def _spacing(box: Box) -> float:
 
 
 def _around(picture: Picture, box: Box, spacing: float) -> Binned:
+    """In cells finer than the samples, since cells as coarse would alias by a third of a pixel on a large box."""
     margin = 2 * _MARGIN * spacing
-    return picture.binned(Box.around(*box.centre, box.w + margin, box.h + margin), max(int(spacing / 1.1), 1), 4)
+    return picture.binned(Box.around(*box.centre, box.w + margin, box.h + margin), max(int(spacing / 3), 1), 4)
 
 
 def _grey(binned: Binned, colour: np.ndarray, spacing: float) -> np.ndarray:

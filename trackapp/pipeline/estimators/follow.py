@@ -43,7 +43,8 @@ class Follow:
     @cached_property
     def _tracker(self) -> "MultiTracker":
         """Made on the run's thread."""
-        return self._engine.tracker(crf=self._draft.document.style.crf)
+        style = self._draft.document.style
+        return self._engine.tracker(style.masks, style.crf)
 
     def __call__(self, frames: Sequence[Frame]) -> Iterator[Step]:
         (*passed, newest), tracker, document = frames, self._tracker, self._draft.document
