@@ -65,7 +65,10 @@ def check_whole(path):
 
     succeed("export", path, "--format=csv", "--output", path.parent / "now.csv", "--overwrite")
     rows = read_rows(path.parent / "now.csv")
-    assert {row.pop("angle") for row in rows} == {"0.00", ""} and rows == read_rows(RELEASED / "play.csv")
+    assert {row["angle"] for row in rows} == {"0.00", ""}
+    for row, released in zip(rows, read_rows(RELEASED / "play.csv"), strict=True):
+        kept = list(released)[: 10 if row["state"] == "interpolated" else 12]  # velocities are now fitted
+        assert list(row)[:15] == list(released) and [row[key] for key in kept] == [released[key] for key in kept]
     succeed("export", path, "--format=masks", "--output", path.parent / "masks", "--overwrite")
     masks = [np.asarray(Image.open(file)) for file in sorted((path.parent / "masks").glob("*.png"))]
     differs = (np.array(masks) != np.load(RELEASED / "masks.npz")["arr_0"]).any((1, 2))
