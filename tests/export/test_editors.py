@@ -18,7 +18,7 @@ from tests.support.footage import decoded
 from tests.support.scenes import iou
 from trackapp.project.document import Document
 from trackapp.project.project import Project
-from trackapp.values import Box, Estimate, State
+from trackapp.values import Box, Doubt, Estimate, State
 from trackapp.video.opening import open_clip
 
 NAME = """<b>猫&"'''\\ #1#;$(x)"""
@@ -44,8 +44,9 @@ def needs(*programs):
 
 
 def pose(index):
-    state = State.LOST if 14 <= index < 18 else State.TRACKED
-    return Estimate(Box.around(70 + 8 * index, 60 + 3 * index, 99, 99), 1, state, None, 4 * index, (70 + index, 40))
+    """It is lost in frames 14 to 16, and may be something else in 17."""
+    box, state = Box.around(70 + 8 * index, 60 + 3 * index, 99, 99), State.LOST if 14 <= index < 17 else State.TRACKED
+    return Estimate(box, 1, state, None, 4 * index, (70 + index, 40), Doubt.IDENTITY if index == 17 else Doubt.NONE)
 
 
 def exported(folder, format, name, stamps=STEADY):
@@ -87,7 +88,7 @@ def test_melt_draws_the_patch_on_the_target(tmp_path, format, name, stamps):
     for index, image in zip(due, rendered(project), strict=True):
         assert abs(round((image[5, 5].mean() - 30) / 8) - index) <= (stamps is VARIABLE)  # MLT rounds such times
         patch = image[..., 2] - image[..., 1] > 64
-        if pose(index).state is State.LOST:
+        if 14 <= index <= 17:
             assert not patch.any()
             continue
         corners = ((pose(index).corners - 0.5) * 16).round().astype(np.int32)
@@ -107,7 +108,7 @@ def test_blender_animates_an_empty_and_a_motion_track(tmp_path):
     assert names == [NAME, NAME] and rate == pytest.approx(30000 / 1001) and list(frames) == [*map(str, range(3, 23))]
     for frame, (x, y, turn, scale, seen, muted, corners) in frames.items():
         truth = pose(int(frame) - 1)
-        assert bool(seen) == (not muted) == truth.state.has_box
+        assert bool(seen) == (not muted) == (not 14 <= int(frame) - 1 <= 17)
         if seen:
             assert (320 * x, 180 * (1 - y)) == pytest.approx(truth.box.centre, abs=0.01)
             assert (-np.degrees(turn), 72 * scale**2) == pytest.approx((truth.angle, truth.size[0]), abs=0.01)

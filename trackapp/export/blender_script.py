@@ -22,7 +22,8 @@ def add_camera(scene: bpy.types.Scene, clip: bpy.types.MovieClip) -> None:
     scene.collection.objects.link(scene.camera)
     if clip:
         background = camera.background_images.new()
-        background.source, background.clip, camera.show_background_images = "MOVIE_CLIP", clip, True
+        background.source, background.clip, background.alpha = "MOVIE_CLIP", clip, 1
+        camera.show_background_images = True
 
 
 def add_empty(scene: bpy.types.Scene, name: str, keys: Keys, size: tuple[int, int]) -> None:
@@ -62,3 +63,5 @@ def build(video: "str | None", size: tuple[int, int], rate: float, frames: range
             add_track(scene.active_clip, name, keys, size)
     for window in bpy.context.window_manager.windows:
         window.scene = scene
+    for area in (area for screen in bpy.data.screens for area in screen.areas if area.type == "VIEW_3D"):
+        area.spaces[0].camera, area.spaces[0].region_3d.view_perspective = scene.camera, "CAMERA"

@@ -29,7 +29,8 @@ def _transform(subject: Subject, keys: list[Keyframe]) -> Properties:
 def _add_bin(root: Element, clips: dict[int, Properties]) -> None:
     for number, clip in clips.items():
         add(root, "producer", {**clip, "kdenlive:id": number}, id=f"clip{number}")
-    bin = add(root, "playlist", {"kdenlive:docproperties.version": "1.04", "xml_retain": 1}, id="main_bin")
+    settings = {"kdenlive:docproperties.version": "1.04", "kdenlive:docproperties.activeTrack": 0, "xml_retain": 1}
+    bin = add(root, "playlist", settings, id="main_bin")
     for number in clips:
         add(bin, "entry", producer=f"clip{number}")
 
@@ -55,7 +56,7 @@ def write_project(subject: Subject, path: Path) -> Iterator[int]:
         stack += [_Track("Sound", 1, frames, is_sound=True)] * subject.has_sound
         stack += [_Track("Video", 1, frames)]
     for id, target, keys in tracks(subject):
-        clips[id + 1] = {**patch(subject, target), "kdenlive:clipname": target.name}
+        clips[id + 1] = {**patch(subject, target), "kdenlive:clipname": target.name, "kdenlive:duration": len(frames)}
         stack.append(_Track(target.name, id + 1, range(len(frames)), _transform(subject, keys)))
         yield 0
     _add_bin(root, clips)

@@ -19,7 +19,12 @@ class Keyframe(NamedTuple):
     w: float  # of the turned box
     h: float
     angle: float  # degrees, clockwise on screen
-    is_shown: bool  # False where the target has no box, and this is its last pose
+    is_shown: bool  # False where the target is lost, absent or in doubt, and this is its last pose
+
+
+def are_shown(target: Target, span: range) -> np.ndarray:
+    """Where it has a box that is surely its own."""
+    return HAS_BOX[target.results.states(span)] & target.results.placed(span)  # type: ignore[no-any-return]
 
 
 def _places(subject: Subject) -> np.ndarray:
@@ -35,12 +40,12 @@ def timeline(subject: Subject) -> range:
 
 
 def tracks(subject: Subject) -> Iterator[tuple[int, Target, list[Keyframe]]]:
-    """For each target that has a box anywhere. A stretch with no box has keyframes only at its ends."""
+    """For each target that is shown anywhere. A stretch in which it is not has keyframes only at its ends."""
     span, frames = subject.span, np.array(timeline(subject))
     showing = np.searchsorted(_places(subject), frames, "right") - 1  # a frame stays until the next is due
     for id, target in subject.document.targets.items():
         rows = target.results.rows(span.start, span.stop)[showing]
-        if not (shown := HAS_BOX[rows["state"]]).any():
+        if not (shown := are_shown(target, span)[showing]).any():
             continue
         rows = rows[np.maximum.accumulate(np.where(shown, np.arange(len(rows)), shown.argmax()))]
         boxes = rows["box"].astype(float)

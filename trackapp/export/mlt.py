@@ -24,8 +24,14 @@ def add(parent: Element, tag: str, properties: Properties | None = None, **attri
     return element
 
 
+def canvas_size(subject: Subject) -> tuple[int, int]:
+    """MLT garbles a picture with an odd side."""
+    width, height = subject.size
+    return width + width % 2, height + height % 2
+
+
 def begin(subject: Subject) -> Element:
-    root, (width, height), rate = Element("mlt", LC_NUMERIC="C", version="7.0.0"), subject.size, subject.rate
+    root, (width, height), rate = Element("mlt", LC_NUMERIC="C", version="7.0.0"), canvas_size(subject), subject.rate
     add(
         root,
         "profile",

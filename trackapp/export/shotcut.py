@@ -5,7 +5,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from .keyframes import Keyframe, timeline, tracks
-from .mlt import Properties, add, animated, begin, colour, footage, patch, save
+from .mlt import Properties, add, animated, begin, canvas_size, colour, footage, patch, save
 from .subject import Subject
 
 
@@ -26,7 +26,7 @@ def _transform(subject: Subject, keys: list[Keyframe]) -> Properties:
 
 def _size_and_place(subject: Subject, keys: list[Keyframe]) -> list[Properties]:
     """Two filters, since one would turn the patch before it stretched it, and so shear it."""
-    width, height = subject.size
+    width, height = canvas_size(subject)
     sized = [key._replace(x=width / 2, y=height / 2, angle=0) for key in keys]
     return [_transform(subject, sized), _transform(subject, [key._replace(w=width, h=height) for key in keys])]
 

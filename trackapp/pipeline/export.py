@@ -11,13 +11,13 @@ from typing import Self
 from trackapp.choices import Format, Holds
 from trackapp.engine.engine import Engine
 from trackapp.errors import InputError
+from trackapp.export.keyframes import are_shown
 from trackapp.export.subject import Subject
 from trackapp.outputs import Outputs, Wanted, explained
 from trackapp.project.document import Document
 from trackapp.project.draft import Draft, Revisions
 from trackapp.project.edits import all_placed, bare_frames
 from trackapp.project.project import Project
-from trackapp.project.results import HAS_BOX
 from trackapp.render.checks import check_video
 from trackapp.values import Frame
 from trackapp.video.clips.folder import write_image
@@ -63,8 +63,7 @@ def _check(draft: Draft, request: ExportRequest) -> None:
         raise InputError("there is nothing to export: mark an object and track it first")
     if holds.is_for_training and not all_placed(document, draft.span).any():
         raise InputError("no frame has a result for every target: track them all, or mark where they are absent")
-    states = (target.results.states(draft.span) for target in document.targets.values())
-    if holds is Holds.KEYFRAMES and not any(HAS_BOX[each].any() for each in states):
+    if holds is Holds.KEYFRAMES and not any(are_shown(t, draft.span).any() for t in document.targets.values()):
         raise InputError("no target has a box between the in and out points: track one there first")
     if holds is Holds.VIDEO:
         check_video(document, request.path)

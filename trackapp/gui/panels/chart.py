@@ -11,7 +11,7 @@ from trackapp.measure.fits import Fit
 from trackapp.measure.series import Series
 
 COLOURS = theme.ACCENT, "#f97316"
-_GREY = "#7f828c"
+_GREY, _FITTED = "#7f828c", "#22c55e"
 _MOST_DOTS = 2000  # more are slow to draw, and merge into a line
 
 
@@ -32,13 +32,14 @@ class Chart(pyqtgraph.PlotWidget):
         plot.getViewBox().setMouseEnabled(y=False)
         for side in ("left", "bottom"):
             plot.getAxis(side).enableAutoSIPrefix(False)
+            plot.getAxis(side).setTextPen(_GREY)
         self.lines = [plot.plot(pen=c, connect="finite", autoDownsample=True, downsampleMethod="peak") for c in COLOURS]
-        self.dots = [plot.plot(pen=None, symbolSize=6, symbolPen=None, symbolBrush=c) for c in COLOURS]
+        self.fits = [plot.plot(pen=pyqtgraph.mkPen(_FITTED, width=2), antialias=True) for _ in COLOURS]
+        self.dots = [plot.plot(pen=None, symbolSize=7, symbolPen=None, symbolBrush=c) for c in COLOURS]
         self.rings = [plot.plot(pen=None, symbolSize=6, symbolPen=_GREY, symbolBrush=None) for _ in COLOURS]
-        self.fits = [plot.plot(pen=pyqtgraph.mkPen("#22c55e", width=2)) for _ in COLOURS]
-        self.chosen = pyqtgraph.LinearRegionItem(brush="#22c55e14", hoverBrush="#22c55e14", swapMode="sort")
+        self.chosen = pyqtgraph.LinearRegionItem(brush=f"{_FITTED}14", hoverBrush=f"{_FITTED}14", swapMode="sort")
         for edge in self.chosen.lines:
-            edge.setPen("#22c55e", width=2)
+            edge.setPen(_FITTED, width=2)
             edge.addMarker("<|>", 0.94, 7)
             edge.setZValue(2)
         self.playhead = pyqtgraph.InfiniteLine(0, pen=_GREY, movable=True)
@@ -72,8 +73,9 @@ class Chart(pyqtgraph.PlotWidget):
             for item, flags in ((dots, known & series.measured), (rings, known & ~series.measured)):
                 at = _thinned(np.flatnonzero(flags))
                 item.setData(times[at], series.values[at])
-            if (known & series.measured).any():
-                line.setData(times, np.where(series.measured, series.values, np.nan))
+            if len(at := np.flatnonzero(known & series.measured)):
+                extent = slice(at[0], at[-1] + 1)
+                line.setData(times[extent], np.where(series.measured, series.values, np.nan)[extent])
 
     def show_fits(self, fits: Sequence[Fit]) -> None:
         for item in self.fits:

@@ -3,14 +3,16 @@
 from dataclasses import replace
 
 import numpy as np
-from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit, QWidget
+from PyQt6.QtCore import Qt, QTimer
+from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit, QScrollArea, QWidget
 
 from trackapp.errors import InputError
 from trackapp.gui.controls.commands import Commands
 from trackapp.gui.controls.widgets import column, group, label, row, tool_button
 from trackapp.gui.model import Model
 from trackapp.project.document import UNITS, Calibration
+
+_LAID_OUT = 100  # milliseconds
 
 
 def _read_rate(text: str) -> float | None:
@@ -56,8 +58,16 @@ class MeasurePanel(QWidget):
         heading, by_hand = label("Measure", "heading"), row(tool_button(commands.step, with_text=True), None)
         self.setLayout(column(heading, tools, by_hand, self._entry, self._timing, self._summary))
         model.measured.connect(self._drawn)
+        for signal in (model.measured, commands.plot.toggled):
+            signal.connect(lambda: QTimer.singleShot(_LAID_OUT, self._scroll_here))
         model.opened.connect(self._entry.hide)
         model.changed.connect(self._refresh)
+
+    def _scroll_here(self) -> None:
+        """The plot takes the room that this had in the side panel."""
+        if window := self.window():
+            for area in window.findChildren(QScrollArea):
+                area.ensureWidgetVisible(self, 0, 0)
 
     def _drawn(self, pixels: float) -> None:
         self._pixels = pixels

@@ -152,6 +152,7 @@ class MotionPlot(QWidget):
         title = f"{quantity.replace('-', ' ')} ({self.series[0].unit()})" if self.series else ""
         self.chart.show_series(meter.times, self.series, title if len(quantity) == 1 else sentence(title))
         self.table.values.fill(meter.frames, meter.times, self.series)
+        self._read_out(self.chart.pointer.value() if self.chart.pointer.isVisible() else np.nan)
         self._place_range()
 
     def _range_chosen(self) -> None:
