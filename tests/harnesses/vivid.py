@@ -4,6 +4,7 @@ It needs Debian's qemu-system-x86, busybox-static, cpio, kmod and v4l-utils, and
 unpacks Debian's kernel into runs/vivid. The machine has no network, and can write only to that folder's `out`.
 """
 
+import compileall
 import os
 import shlex
 import shutil
@@ -11,9 +12,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-ROOT = Path(__file__).parents[2]
+from .checkout import ROOT, copy_checkout
+
 HOME = ROOT / "runs" / "vivid"
-KERNEL, OUT = HOME / "kernel", HOME / "out"
+KERNEL, COPY, OUT = HOME / "kernel", HOME / "checkout", HOME / "out"
 # Compiling under emulation would take many minutes, so the host does it, for no particular processor.
 CACHES = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(OUT / "numba"), "PYTHONDONTWRITEBYTECODE": ""}
 PYTEST = "--noconftest --disable-plugin-autoload -p pytest_timeout -p no:cacheprovider --timeout=900 -v --color=no"
@@ -60,7 +62,7 @@ def make_initrd(version, shares, command):
         shutil.copy(module, tree / ("vivid.ko" if module.stem == "vivid" else f"modules/{place:02}.ko"))
     mount = "/busybox mkdir -p {1} && /busybox mount -t 9p -o trans=virtio,msize=512000,cache=loose share{0} {1}"
     mounts = "\n".join(mount.format(number, shlex.quote(str(path))) for number, path in enumerate(shares))
-    places = {"root": shlex.quote(str(ROOT)), "out": shlex.quote(str(OUT))}
+    places = {"root": shlex.quote(str(COPY)), "out": shlex.quote(str(OUT))}
     (tree / "init").write_text(INIT.format(mounts=mounts, command=command, **places))
     (tree / "init").chmod(0o755)
     names = "\n".join(str(path.relative_to(tree)) for path in sorted(tree.rglob("*")))
@@ -72,8 +74,10 @@ def main(arguments):
     OUT.mkdir(parents=True, exist_ok=True)
     (OUT / "status").unlink(missing_ok=True)
     version = unpack_kernel()
+    copy_checkout(COPY)
     warming = "-m", "tests.harnesses.vivid_checks"
-    subprocess.run([sys.executable, *warming], env=os.environ | CACHES, cwd=ROOT, check=True)
+    subprocess.run([sys.executable, *warming], env=os.environ | CACHES, cwd=COPY, check=True)
+    compileall.compile_dir(COPY, quiet=1)
 
     shares = [*sorted({Path("/usr"), Path(sys.base_prefix), Path(sys.prefix), ROOT}), OUT]
     checks = "tests/harnesses/vivid_checks.py", f"--basetemp={OUT}/files", *PYTEST.split(), *arguments

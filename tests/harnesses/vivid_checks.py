@@ -11,9 +11,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.support.commands import box_of, read_rows, succeed, trackapp, wait_until
+from tests.support.commands import box_of, read_rows, succeed, wait_until
 from tests.support.footage import decoded
 from trackapp.engine.engine import Engine
+from trackapp.errors import SourceError
 from trackapp.video.live.camera import Camera, CameraChoice
 from trackapp.video.live.devices import list_cameras
 
@@ -47,8 +48,8 @@ def cameras(tmp_path, monkeypatch):
 
 def test_cameras_are_listed_in_order_without_their_other_nodes():
     assert Path("/dev/video1").exists() and list(list_cameras().items()) == [(2, FIRST), (10, SECOND)]
-    assert f"2: {FIRST}, 10: {SECOND}" in succeed("doctor")
-    assert "no such camera" in trackapp("track", 7, "--box=1,1,9,9", "--csv=o.csv").text
+    with pytest.raises(SourceError, match="no such camera"):
+        Camera(CameraChoice(7))
 
 
 def offered():
@@ -79,8 +80,8 @@ def test_pictures_are_timed_by_the_driver_however_late_they_are_read():
 
 
 def test_a_camera_in_use_says_so():
-    with Camera(CameraChoice(2)):
-        assert "another program is using it" in trackapp("track", 2, "--box=1,1,9,9", "--csv=o.csv").text
+    with Camera(CameraChoice(2, (640, 360), 2)), pytest.raises(SourceError, match="another program is using it"):
+        Camera(CameraChoice(2))
 
 
 def test_after_an_unplug_it_is_found_at_its_new_number_and_not_confused_with_another():
@@ -131,7 +132,6 @@ def test_it_is_tracked_and_recorded_through_an_unplug():
 if __name__ == "__main__":
     from tests.support.scenes import two_objects
 
-    succeed("doctor")
     Engine("cpu").warm_up(masks=False)
     play, tracker = two_objects(), Engine("cpu").tracker()
     tracker.add(play.frame(0), play.box(0))

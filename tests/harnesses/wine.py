@@ -4,15 +4,14 @@ It needs Debian's wine, wine64 and xvfb, and micromamba. The first run sets up r
 """
 
 import os
-import shutil
 import subprocess
 import sys
 import tomllib
-from pathlib import Path
 
 from packaging.requirements import Requirement
 
-ROOT = Path(__file__).parents[2]
+from .checkout import ROOT, copy_checkout
+
 HOME = ROOT / "runs" / "wine"
 PYTHON, PACKAGES, COPY = HOME / "python", HOME / "python" / "Lib" / "site-packages", HOME / "checkout"
 WINDOWS = {"sys_platform": "win32", "platform_system": "Windows", "os_name": "nt", "platform_machine": "AMD64"}
@@ -62,16 +61,10 @@ def set_up():
     (PACKAGES / "for_wine.py").write_text(PLUGIN)
 
 
-def copy_checkout():
-    """The checkout can then be edited while the tests run."""
-    shutil.rmtree(COPY, ignore_errors=True)
-    shutil.copytree(ROOT, COPY, ignore=shutil.ignore_patterns(".*", "runs", "build", "*.egg-info", "__pycache__"))
-    install("--no-deps", COPY)
-
-
 def main(arguments):
     set_up()
-    copy_checkout()
+    copy_checkout(COPY)
+    install("--no-deps", COPY)
     command = "xvfb-run", "--auto-servernum", "wine", PYTHON / "python.exe", "-m", "pytest", "-p", "for_wine"
     # Windows' Python cannot start on a Unix terminal or file, only on pipes.
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}

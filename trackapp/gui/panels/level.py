@@ -18,7 +18,7 @@ class LevelMeter(QWidget):
         self.bar.setFixedWidth(120)
         self.bar.setTextVisible(False)
         self.bar.setAccessibleName("Microphone level")
-        self.setLayout(row(label("Microphone", "muted"), self.bar))
+        self.setLayout(row(None, label("Microphone", "muted"), self.bar))
         self.hide()
         model.changed.connect(self._refresh)
 
