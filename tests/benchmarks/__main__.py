@@ -14,7 +14,7 @@ from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-SPEED = ["engine", "crf", "start", "video_out", "csv_only", "exports", "labels", "seeking", "window"]
+SPEED = ["engine", "crf", "start", "video_out", "csv_only", "exports", "effects", "labels", "seeking", "window"]
 OTHERS = ["steadiness", "length", "corrections", "ablation", "refiners", "kills", "soak"]
 
 

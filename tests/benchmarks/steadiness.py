@@ -22,12 +22,12 @@ def summary(moved):
 
 
 def rows(scratch):
-    cv2.imwrite(picture := scratch / "pin.png", texture(7, 300, 300, cells=20))
     for name, boxes in PATCHES.items():
         ffmpeg("-i", SHARED / "video" / name, "-frames:v", 1, scratch / "still.png")
         shaken = film(Shaken(cv2.imread(scratch / "still.png"), 60), scratch / "shaken.mp4")
         for box in boxes:
             text = ",".join(map(str, box))
+            cv2.imwrite(picture := scratch / "pin.png", texture(7, box.w, box.h, cells=20))
 
             def pictures(*options, shaken=shaken, text=text):
                 succeed("track", shaken.path, "--box", text, *options, "--output", scratch / "o.mp4", "--overwrite")
@@ -36,5 +36,5 @@ def rows(scratch):
             steady = pictures("--effect", "stabilise")
             pinned = pictures("--pin-picture", picture, "--pin-follows", "size,turn")
             pinned = [shaken.steadied(image, index) for index, image in enumerate(pinned)]
-            slid = movements(pinned, Box.around(*box.centre, 0.9 * box.w, 0.9 * box.w).clipped(*shaken.size))
+            slid = movements(pinned, box.grown(0.9))
             yield name, text, summary(movements(steady, box)), summary(movements(steady)), summary(slid)

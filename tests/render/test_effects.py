@@ -64,7 +64,8 @@ def test_a_mask_that_misses_part_of_its_target_still_hides_it():
 def test_a_cut_out_holds_the_target_and_nothing_else():
     cut = drawn(Effect.CUTOUT, Estimate(BOX, 1, State.TRACKED, DISC))
     assert cut[130, 230].tolist() == [*NOISE[130, 230], 255] and not cut[cut[..., 3] == 0].any()
-    assert ((cut[..., 3] > 127) != DISC.full(480, 270)).sum() < 20 and len(np.unique(cut[..., 3])) > 2
+    wrong = np.argwhere((cut[..., 3] > 127) != DISC.full(480, 270))
+    assert (abs(np.hypot(*(wrong - (130, 230)).T) - 30) < 3).all() and len(np.unique(cut[..., 3])) > 2
 
 
 def test_a_spotlight_dims_all_but_the_target():

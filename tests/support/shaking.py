@@ -5,7 +5,11 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from trackapp.values import Box
+from trackapp.project.document import Document
+from trackapp.project.draft import Draft
+from trackapp.project.masks import Masks
+from trackapp.project.turning import bounds
+from trackapp.values import Box, Estimate, State
 
 from .scenes import texture
 
@@ -49,6 +53,20 @@ class Shaken:
     def steadied(self, image, index):
         """That frame, with the true shake taken out."""
         return cv2.warpAffine(image, self.matrix(index), self.size, flags=cv2.INTER_LANCZOS4 | cv2.WARP_INVERSE_MAP)
+
+
+def true_draft(shaken, box):
+    """With one target, whose results are the truth."""
+    draft = Draft(Document(), np.arange(shaken.length) / 30, Masks(shaken.size))
+    for index in range(shaken.length):
+        matrix = shaken.matrix(index)
+        centre, angle = (
+            matrix @ (*np.subtract(box.centre, 0.5), 1) + 0.5,
+            np.degrees(np.arctan2(matrix[1, 0], matrix[0, 0])),
+        )
+        estimate = Estimate(Box.around(*centre, *bounds(box[2:], angle)), 1, State.TRACKED, None, angle, box[2:])
+        draft.record(index, {1: estimate}) if index else draft.mark(1, 0, estimate)
+    return draft
 
 
 def movements(images, box=None):

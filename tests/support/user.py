@@ -5,7 +5,7 @@ from time import monotonic, sleep
 from PyQt6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PyQt6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QWheelEvent
 from PyQt6.QtTest import QTest
-from PyQt6.QtWidgets import QApplication
+from PyQt6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from trackapp.gui.files.export_dialog import ExportDialog
 
@@ -95,6 +95,30 @@ class User:
 
     def draw(self, box, meanwhile=lambda: None):
         self.drag(box[:2], (box.x + box.w, box.y + box.h), meanwhile)
+
+    def stroke(self, *points):
+        before = self.model.document.targets
+        QTest.mousePress(self.viewer, LEFT, PLAIN, self.at(points[0]))
+        for point in points[1:]:
+            QTest.mouseMove(self.viewer, self.at(point))
+        QTest.mouseRelease(self.viewer, LEFT, PLAIN, self.at(points[-1]))
+        self.wait(lambda: self.model.document.targets != before)
+
+    def pick_from_menu(self, point, *texts):
+        """Right-click there, and follow those entries."""
+        QTest.mouseClick(self.viewer, Qt.MouseButton.RightButton, PLAIN, self.at(point))
+        menu = popup = QApplication.activePopupWidget()
+        for text in texts:
+            action = next(action for action in menu.actions() if action.text().startswith(text))
+            menu = action.menu()
+        assert action.isEnabled()
+        action.trigger()
+        popup.close()
+
+    def pick_file(self, path):
+        dialog = self.dialog(QFileDialog)
+        dialog.findChild(QLineEdit).setText(str(path))
+        dialog.accept()
 
     def scrub(self, index):
         QTest.mouseClick(self.space.timeline, LEFT, PLAIN, QPoint(round(self.space.timeline.x_of(index)), 8))

@@ -126,6 +126,8 @@ class Model(QObject):
         return self.selected if unplaced and self.tool is Tool.MARK else None
 
     def select(self, id: int | None) -> None:
+        if self.session:
+            self.session.marked = None  # this choice is newer
         self.selected = id
         self.take(self.tool if id and (self.tool.needs_target or self.tool is Tool.STEP) else Tool.MARK)
 

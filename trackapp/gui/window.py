@@ -56,6 +56,7 @@ class Window(QMainWindow):
         commands.best_for_all.triggered.connect(lambda: self._redo(list(model.document.targets)))
         commands.save_as.triggered.connect(self._ask_project_name)
         self.workspace.review.finished.connect(lambda: self._ask_export(reviewed=True))
+        self.workspace.viewer.resized.connect(self._place_banner)
         model.opened.connect(self._opened)
         model.changed.connect(self._show_notices)
         model.attach(None)

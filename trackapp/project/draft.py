@@ -113,13 +113,15 @@ class Draft:
                 self.document = self.document.with_cuts(new)
 
     def forget(self, index: int) -> None:
-        """Drop the results and masks from well before that frame, but for each target's last boxes."""
+        """Drop the results and masks from well before that frame, but for each target's first and last boxes."""
         with self._editing:
             found = {}
             for id, target in self.document.targets.items():
                 chunks = target.results.chunks
                 last_seen = max((n for n in chunks if HAS_BOX[chunks[n]["state"]].any()), default=None)
                 found[id] = Results({n: chunks[n] for n in chunks if n >= index // CHUNK - 1 or n == last_seen})
+                for first in target.results.path[0][:1].tolist():  # a pin takes its size from it
+                    found[id] = found[id].with_rows(first, target.results.rows(first, first + 1))
             self.document = self.document.with_results(found)
             named = {int(id) for results in found.values() for chunk in results.chunks.values() for id in chunk["mask"]}
             self.masks.release(self.masks.in_memory().keys() - named)

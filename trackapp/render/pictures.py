@@ -27,6 +27,8 @@ def _decoded(path: str, changed_at: int) -> np.ndarray:
 
 def read_picture(path: str) -> np.ndarray:
     """(H, W, 4) BGRA, upright and read-only. It is the same array until the file changes."""
+    if Path(path).drive.startswith("\\\\"):  # a project from elsewhere could make Windows sign in to any machine
+        raise InputError(f"the picture {path} is on a network share: copy it here, or use a drive letter")
     try:
         return _decoded(path, Path(path).stat().st_mtime_ns)
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:

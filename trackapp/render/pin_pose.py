@@ -20,9 +20,9 @@ class PinPose(NamedTuple):
     opacity: float
 
 
-def _first_size(results: Results) -> np.ndarray:
-    """A live source has no keyframes, so there it is the earliest size that is remembered."""
-    first = int((results.keyframes if len(results.keyframes) else results.path[0])[0])
+def _first_size(results: Results, is_live: bool) -> np.ndarray:
+    """A live source has no keyframes, and a search for them would grow slower as it ran."""
+    first = int((results.keyframes if not is_live and len(results.keyframes) else results.path[0])[0])
     return sizes_of(results.rows(first, first + 1))[0]  # type: ignore[no-any-return]
 
 
@@ -40,6 +40,6 @@ def pin_pose(document: Document, id: int, times: np.ndarray, index: int, look_ah
         return None
     if before + after > 2 * _FADE:
         at = int(known[np.abs(away).argmin()])
-    width, height = _first_size(results).tolist()
+    width, height = _first_size(results, is_live=not look_ahead).tolist()
     growth = poses.sides[at] / (width * height) ** 0.5
     return PinPose(complex(poses.centres[at]), (width, height), float(growth), float(poses.turns[at]), float(opacity))

@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QDialog, QListWidget, QMenuBar, QTextBrowser, QTreeW
 from .theme import current
 from .widgets import column, row
 
-_FIRST_PAGES = "window.md", "jobs", "command-line.md", "formats.md"
+_FIRST_PAGES = "window.md", "jobs", "command-line.md", "formats.md", "exports.md"
 _MOUSE = {
     "Add a target, or select one": "Click",
     "Draw a box, or move or resize one": "Drag",

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
+from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import (
     QBrush,
     QColor,
@@ -40,6 +40,8 @@ def _chequers() -> QBrush:
 
 
 class PictureView(QWidget):
+    resized = pyqtSignal()
+
     def __init__(self, model: Model) -> None:
         super().__init__()
         self.model, self.viewport = model, Viewport()
@@ -65,6 +67,7 @@ class PictureView(QWidget):
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         self.zoom_by(1)
+        self.resized.emit()
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         with QPainter(self) as painter:
