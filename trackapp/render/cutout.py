@@ -60,8 +60,8 @@ def _blurred(canvas: Canvas, mattes: list[Matte]) -> np.ndarray:
         rest[where][alpha > 0] = 0
     shrink = min(_BLUR_SAMPLES / (_BLUR * np.hypot(*canvas.size)), 1)
     small = cv2.resize(rest, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA).astype(np.float32)
-    small = cv2.GaussianBlur(small, (0, 0), _BLUR_SAMPLES)
-    return cv2.resize(cv2.convertScaleAbs(small[..., :3] / (small[..., 3:] + 1e-3), alpha=255), canvas.size)
+    soft = cv2.GaussianBlur(small, (0, 0), _BLUR_SAMPLES)
+    return cv2.resize(cv2.convertScaleAbs(soft[..., :3] / (soft[..., 3:] + 1e-3), alpha=255), canvas.size)
 
 
 def _background(canvas: Canvas, style: Style, mattes: list[Matte]) -> np.ndarray:
