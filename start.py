@@ -58,7 +58,7 @@ def main(arguments: list[str]) -> None:
     has_window = arguments[:1] in ([], ["gui"], ["demo"])
     install_system_libraries(FOR_X11 if has_window else FOR_QT if testing else FOR_OPENCV)
     if testing:
-        run(PYTHON, "-m", "pytest", *arguments[1:], folder=ROOT)
+        run(PYTHON, "-m", "pytest", "--numprocesses=2", "--dist=loadfile", *arguments[1:], folder=ROOT)
     else:
         hand_over(PYTHON, "-m", "trackapp", *arguments)
 

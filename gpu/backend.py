@@ -3,7 +3,6 @@
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from queue import Empty, SimpleQueue
 from types import ModuleType
 from typing import Any
 
@@ -53,7 +52,9 @@ class _Context:
         self.sessions: dict[tuple[str, int], Session] = {}
 
 
-_idle: SimpleQueue[_Context] = SimpleQueue()  # of back ends that have gone, for the next ones to take over
+_idle: list[
+    _Context
+] = []  # of back ends that have gone; the latest is likeliest to have the sessions wanted next
 
 
 class CudaBackend:
@@ -64,11 +65,11 @@ class CudaBackend:
     def __init__(self, threads: int, gpu_networks: bool) -> None:
         self._threads, self._gpu_networks = threads, gpu_networks
         try:
-            context = _idle.get_nowait()
-        except Empty:
+            context = _idle.pop()
+        except IndexError:
             with _explained():
                 context = _Context()
-        weakref.finalize(self, _idle.put, context)
+        weakref.finalize(self, _idle.append, context)
         self._stream, self._pool, self._plans, self._sessions = (
             context.stream,
             context.pool,

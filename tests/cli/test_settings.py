@@ -2,6 +2,7 @@
 
 import csv
 import subprocess
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -26,6 +27,11 @@ def _in_own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def stills(folder):
+    """For exact comparisons, since x264 does not always make the same choices twice."""
+    return [cv2.imread(path) for path in sorted(Path(folder).glob("*.png"))]
+
+
 def pictures(path):
     return [image for _, image in decoded(path)]
 
@@ -36,12 +42,12 @@ def test_a_shaken_clip_is_held_still_and_a_pin_does_not_slide_in_it(tmp_path):
     track = "track", shaken.path, "--box=180,90,120,90"
     assert "zooms in 1.0" in succeed(*track, "--effect=stabilise", "--output=still.mp4")
     assert largest(movements(pictures("still.mp4"))) < 0.3
-    succeed(*track, "--pin-picture=pin.png", "--pin-follows=size,turn", "--output=pin.mp4", "--project=pin.track")
-    pinned = [shaken.steadied(image, index) for index, image in enumerate(pictures("pin.mp4"))]
+    succeed(*track, "--pin-picture=pin.png", "--pin-follows=size,turn", "--output=pin", "--project=pin.track")
+    pinned = [shaken.steadied(image, index) for index, image in enumerate(stills("pin"))]
     assert abs(pinned[0][95:175, 185:295] - cv2.imread("pin.png")[5:-5, 5:-5].astype(int)).mean() < 10
     assert largest(movements(pinned, PATCH.grown(0.9))) < 0.3
-    succeed("export", "pin.track", "--format=video", "--output=again.mp4")
-    assert np.array_equal(pictures("again.mp4"), pictures("pin.mp4"))
+    succeed("export", "pin.track", "--format=video", "--output=again")
+    assert np.array_equal(stills("again"), stills("pin"))
 
 
 def test_the_options_reach_the_project(play, tmp_path):

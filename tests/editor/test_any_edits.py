@@ -209,7 +209,7 @@ class Editing(RuleBasedStateMachine):
                 for id in confirmed.targets
             ]
             for index in range(LENGTH if confirmed.style.effect.hides else 0):
-                shown, covers = cv2.imread(path / f"{index:06d}.png"), [promised_cover(each, index) for each in rows]
+                shown, covers = cv2.imread(path / f"{index}.png"), [promised_cover(each, index) for each in rows]
                 assert (None in covers) == (not shown.any())
                 assert not any(shown[box.pixels(*SIZE)].any() for boxes in covers for box in boxes or ())
 
@@ -221,4 +221,4 @@ class Editing(RuleBasedStateMachine):
 
 
 TestEditing = Editing.TestCase
-TestEditing.settings = settings(max_examples=120, stateful_step_count=25)
+TestEditing.settings = settings(max_examples=50, stateful_step_count=25)

@@ -70,8 +70,9 @@ def rendered(project):
     """On a busy machine, melt 7.12 now and then stops or hangs before its first frame, whatever the project."""
     consumer, video = ("-consumer", "avformat:out.mkv", "vcodec=ffv1", "acodec=pcm_s16le"), project.with_name("out.mkv")
     command = "xvfb-run", "-a", "timeout", "-sKILL", "20", "melt", "-silent", project, *consumer
+    environment = os.environ | {"QT_QPA_PLATFORM": "xcb"}
+    environment.pop("QT_QPA_PLATFORM_PLUGIN_PATH", None)  # OpenCV points it at a Qt of its own
     for _ in range(6):
-        environment = os.environ | {"QT_QPA_PLATFORM": "xcb"}
         done = subprocess.run(command, cwd=project.parent, capture_output=True, check=False, env=environment)
         if done.returncode == 0 and video.stat().st_size:
             return [image.astype(int) for _, image in decoded(video)]

@@ -159,6 +159,8 @@ def test_stabilise_on_a_patch(user, tmp_path):
     user.wait(lambda: user.model.preview.is_warped)
 
     images = [image for _, image in decoded(user.export("MP4", tmp_path / "still.mp4"))]
-    assert largest(movements(images)) < 0.3 and difference(images[20], user.model.preview.pixels[..., :3]) < 3
+    assert largest(movements(images)) < 0.3
+    exact = cv2.imread(user.export("PNG", tmp_path / "still") / "000020.png")
+    assert difference(exact, user.model.preview.pixels[..., :3]) < 1.5
     user.choose(user.space.effects.motion, "Smoothed")
     assert user.space.effects.smoothing.isVisible() and user.model.document.style.smoothing == 0.5

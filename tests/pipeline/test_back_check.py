@@ -41,7 +41,7 @@ def track(request, tmp_path, monkeypatch):
             text = succeed("track", source, box, "--effect=fill", "--output=out", "--csv=o.csv", "--project=o.track")
         succeed("export", "o.track", "--format=csv", "--output=again.csv")
         assert read_rows(tmp_path / "o.csv") == read_rows(tmp_path / "again.csv")
-        pictures = [cv2.imread(tmp_path / f"out/{index:06d}.png") for index in range(30)]
+        pictures = [cv2.imread(tmp_path / f"out/{index}.png") for index in range(30)]
         assert not any(picture[target(index).pixels(*SIZE)].any() for index, picture in enumerate(pictures))
         blank = [index for index, picture in enumerate(pictures) if not picture.any()]
         assert (f"{len(blank)} frames are hidden whole" in text) == bool(blank)

@@ -114,7 +114,7 @@ def test_a_setting_that_the_file_lacks_has_its_default(saved):
     [
         (sql("PRAGMA user_version = 3"), "newer"),
         (described("'$.targets[0].style.halo', 'a.png'"), "uses 'halo', which is newer"),
-        (described("'$.style.effect', 'stabilise'"), "uses 'stabilise', which is newer"),
+        (described("'$.style.effect', 'hologram'"), "uses 'hologram', which is newer"),
         (described("'$.columns[#]', 'quality'"), "uses 'quality', which is newer"),
         (described("'$.style.effect', NULL"), "damaged"),
         (described("'$.style', 7"), "damaged"),
