@@ -52,9 +52,8 @@ class _Context:
         self.sessions: dict[tuple[str, int], Session] = {}
 
 
-_idle: list[
-    _Context
-] = []  # of back ends that have gone; the latest is likeliest to have the sessions wanted next
+# Of back ends that have gone. The latest is likeliest to have the sessions that are wanted next.
+_idle: list[_Context] = []
 
 
 class CudaBackend:
