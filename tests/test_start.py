@@ -11,7 +11,8 @@ import start
 ROOT = Path(__file__).parents[1]
 STARTER = "import start, sys; start.install = lambda extras: None; start.PYTHON = sys.executable; start.main(['track'])"
 RECORDER = """
-import pathlib, time
+import pathlib, signal, time
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
 try:
     print("recording", flush=True)
     time.sleep(60)
