@@ -16,7 +16,7 @@ HOME = ROOT / "runs" / "wine"
 PYTHON, PACKAGES, COPY = HOME / "python", HOME / "python" / "Lib" / "site-packages", HOME / "checkout"
 WINDOWS = {"sys_platform": "win32", "platform_system": "Windows", "os_name": "nt", "platform_machine": "AMD64"}
 # Later releases call functions that Wine 8 lacks. The last two are wanted on Windows alone, which pip does not see.
-FOR_WINE = ["PyQt6==6.8.*", "typer==0.16.*", "hypothesis==6.135.*", "colorama", "tzdata"]
+FOR_WINE = ["PyQt6==6.8.*", "typer==0.16.*", "hypothesis==6.135.*", "cryptography==42.0.4", "colorama", "tzdata"]
 OLD_CLICK = "click<8.3"  # for that Typer; huggingface-hub asks for a newer one, which only its own command uses
 # Qt would ask for Windows' theme, through an interface that Wine lacks.
 PLUGIN = "from PyQt6.QtWidgets import QApplication\n\nQApplication.setDesktopSettingsAware(False)\n"

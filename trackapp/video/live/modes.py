@@ -52,8 +52,8 @@ def choose_mode(capture: cv2.VideoCapture, api: int, size: Size | None, rate: fl
         taken = ask_for(capture, api, asked, rate)
         if taken not in modes:
             modes[taken] = Mode(taken, _rate(capture, api))
-            if size or (_fits(taken) and _area(taken) >= _area(asked) and modes[taken].rate >= _SLACK * rate):
-                return modes[taken]
+        if size or (_fits(taken) and _area(taken) >= _area(asked) and modes[taken].rate >= _SLACK * rate):
+            return modes[taken]
     allowed = [mode for mode in modes.values() if _fits(mode.size)] or list(modes.values())
     enough = _SLACK * min(rate, max(mode.rate for mode in allowed))
     best = max((mode for mode in allowed if mode.rate >= enough), key=lambda mode: _area(mode.size))
