@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import pytest
@@ -134,8 +136,13 @@ def test_a_project_on_a_share_is_written_and_opened(play):
     share = Path(os.environ["TRACKAPP_TEST_SHARE"])
     succeed("track", shutil.copy(play.path, share), play.option(), "--project", share / "a.track", "--overwrite")
     with Project.open(share / "a.track") as project, project.open_video() as clip:
-        assert clip.path.drive.startswith("\\\\") and project.document.targets[1].results.states(range(60)).all()
+        assert clip.path.samefile(share / play.path.name)
+        assert project.document.targets[1].results.states(range(60)).all()
+        (share / "b.track").unlink(missing_ok=True)
         project.save_as(share / "b.track", clip.path)
+    # Wine resolves a share to a drive letter, so SQLite has not yet been given the share's own name.
+    with closing(sqlite3.connect(f"{sqlite_uri(share / 'b.track')}?mode=rw", uri=True)) as database:
+        assert database.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]
 
 
 @pytest.mark.parametrize("name", FORBIDDEN)

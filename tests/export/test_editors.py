@@ -51,7 +51,8 @@ def pose(index):
 
 def exported(folder, format, name, stamps=STEADY):
     """Of frames 2 to 21 of a grey video, in which a frame's brightness tells its number."""
-    with av.open(video := folder / "a&b 50% é?.mp4", "w") as container:
+    video = folder / ("a&b 50% é.mp4" if os.name == "nt" else "a&b 50% é?.mp4")
+    with av.open(video, "w") as container:
         stream = container.add_stream("libx264", Fraction(30000, 1001), width=320, height=180)
         for index, stamp in enumerate(stamps):
             frame = av.VideoFrame.from_ndarray(np.full((180, 320, 3), 30 + 8 * index, np.uint8), "bgr24")

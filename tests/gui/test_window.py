@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFileDialog, QInputDialog, QLineEdit
@@ -92,10 +94,11 @@ def test_a_moved_video_is_asked_for_and_the_project_can_be_saved_elsewhere(user,
 
 
 def test_a_file_that_is_no_video_gets_a_message(user, tmp_path):
-    (tmp_path / "<b>notes.mp4").write_text("no video")
-    user.drop(tmp_path / "<b>notes.mp4")
+    name = "&amp;notes.mp4" if os.name == "nt" else "<b>notes.mp4"
+    (tmp_path / name).write_text("no video")
+    user.drop(tmp_path / name)
     user.wait(user.window.banner.isVisible)
-    assert "<b>notes.mp4: it is not a video" in user.window.banner.text.text()
+    assert f"{name}: it is not a video" in user.window.banner.text.text()
 
 
 def test_recording_a_clip_keeps_every_frame_while_masks_are_switched(user, play, tmp_path):

@@ -31,6 +31,8 @@ def read_picture(path: str) -> np.ndarray:
         raise InputError(f"the picture {path} is on a network share: copy it here, or use a drive letter")
     try:
         return _decoded(path, Path(path).stat().st_mtime_ns)
+    except FileNotFoundError as error:  # each system has its own words for that
+        raise InputError(f"cannot read the picture {path}: no such file") from error
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         cause = getattr(error, "strerror", None) or "it is not a whole PNG, JPEG, WebP, GIF, BMP or TIFF picture"
         raise InputError(f"cannot read the picture {path}: {cause[0].lower()}{cause[1:]}") from error
