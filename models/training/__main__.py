@@ -45,7 +45,7 @@ def train_masks(library: Library, weights: Weights, args: argparse.Namespace) ->
         return mask_losses(net, boxed, [clicked_view(library, random) for _ in range(6)], random, crf)
 
     steps = args.steps or 14000
-    train(net, losses, Schedule(steps, 3e-3, 1.2e-4, args.seed), args.output / "masks.pt")
+    train(net, losses, Schedule(steps, 2.5e-3, 1.5e-4, args.seed), args.output / "masks.pt")
     # The CRF slows a step, and has little to refine until the decoder is good, so it joins for the last steps.
     both, schedule = nn.ModuleDict({"net": net, "crf": crf}), Schedule(steps // 8 + 1, 4e-4, 2e-5, args.seed + 1)
     train(both, partial(losses, crf=crf), schedule, args.output / "masks_crf.pt")
@@ -58,6 +58,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("network", choices=networks)
     parser.add_argument("photos", type=Path, nargs="+", help="folders of NAME.jpg, each beside its mask NAME.png")
     parser.add_argument("--clips", type=Path, help="a folder with one such folder for each clip of one object")
+    parser.add_argument("--labels", type=Path, help="the output of `python -m models.labelling`")
     parser.add_argument("--output", type=Path, required=True, help="the folder for checkpoints and ONNX files")
     parser.add_argument("--trunk", type=Path, help="the trunk's safetensors file (default: download it)")
     parser.add_argument("--steps", type=int, help="default: as many as the shipped network had")
@@ -72,7 +73,7 @@ def main(arguments: list[str] | None = None) -> None:
     torch.manual_seed(args.seed)
     try:
         args.output.mkdir(parents=True, exist_ok=True)
-        networks[args.network](Library(args.photos, args.clips), load_weights(args.trunk), args)
+        networks[args.network](Library(args.photos, args.clips, args.labels), load_weights(args.trunk), args)
     except (TrackappError, OSError) as error:
         parser.exit(1, f"{error}\n")
 

@@ -8,10 +8,11 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from trackapp.masks.hints import APPEARANCE_SHAPE, CROP_SIZE, HINT_CHANNELS, HINT_STRIDE
+from trackapp.masks.hints import CROP_SIZE, HINT_CHANNELS, HINT_STRIDE, TRAIT_CHANNELS
 from trackapp.tracking.layout import FEATURE_CHANNELS, TEMPLATE_CELLS
 
-from .mask_net import SKIP_NAMES, Decoder, MaskNet, describe
+from .mask_memory import Memoriser
+from .mask_net import SKIP_NAMES, MaskNet
 from .tracker_net import TrackerNet
 
 
@@ -69,23 +70,16 @@ def export_tracker(net: TrackerNet, folder: Path) -> None:
     )
 
 
-class DescribingDecoder(nn.Module):
-    """The decoder, which also gives the appearance of what it chose."""
-
-    def __init__(self, decoder: Decoder) -> None:
-        super().__init__()
-        self.decoder = decoder
-
-    def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        logits, quality = self.decoder(*inputs)
-        return logits, quality, describe(inputs[SKIP_NAMES.index("keys")], logits.sigmoid())
-
-
 def export_masks(net: MaskNet, learned: dict[str, float], folder: Path, size: int = CROP_SIZE) -> None:
-    crops = torch.zeros(1, 3, size, size)
+    crops, side = torch.zeros(1, 3, size, size), size // HINT_STRIDE
     write_onnx(net.encoder, {"crops": crops}, SKIP_NAMES, folder / "mask_encoder.onnx")
-    inputs = dict(zip(SKIP_NAMES, net.encoder(crops), strict=True))
-    inputs["hints"] = torch.zeros(1, HINT_CHANNELS, size // HINT_STRIDE, size // HINT_STRIDE)
-    inputs["remembered"] = torch.zeros(1, *APPEARANCE_SHAPE)
-    outputs = ["logits", "quality", "appearance"]
-    write_onnx(DescribingDecoder(net.decoder), inputs, outputs, folder / "mask_decoder.onnx", learned)
+    features = dict(zip(SKIP_NAMES, net.encoder(crops), strict=True))
+    seen = {"keys": features["keys"], "traits": features["traits"], "mask": torch.zeros(1, 1, side, side)}
+    ridge = {"ridge": net.classifier.log_ridge.exp().item()}
+    write_onnx(Memoriser(), seen, ["cells", "equations"], folder / "mask_memory.onnx", ridge)
+    inputs = features | {
+        "hints": torch.zeros(1, HINT_CHANNELS, side, side),
+        "cells": Memoriser()(*seen.values())[0],
+        "classifier": torch.zeros(1, TRAIT_CHANNELS),
+    }
+    write_onnx(net.decoder, inputs, ["logits", "quality"], folder / "mask_decoder.onnx", learned, {"cells": [1]})

@@ -24,6 +24,19 @@ class AtrousBlock(nn.Module):
         return (self.layers(x) + x).relu_()
 
 
+class ResidualBlock(nn.Module):
+    """A residual 3 x 3 convolution across all channels, which starts as the identity."""
+
+    def __init__(self, channels: int, dilation: int = 1) -> None:
+        super().__init__()
+        self.conv = nn.Conv2d(channels, channels, 3, 1, dilation, dilation, bias=False)
+        self.norm = nn.BatchNorm2d(channels)
+        nn.init.zeros_(self.norm.weight)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return (self.norm(self.conv(x)) + x).relu_()
+
+
 def doubled(x: Tensor) -> Tensor:
     return functional.interpolate(x, scale_factor=2.0)
 

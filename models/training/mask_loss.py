@@ -8,13 +8,21 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from trackapp.masks.hints import APPEARANCE_SHAPE, CROP_SIZE, draw_hints
+from trackapp.masks.hints import CROP_SIZE, HINT_STRIDE, draw_hints
 
 from .augment import Random, bent_grid
 from .loop import as_batch
-from .mask_net import MaskNet, describe
+from .mask_memory import Memoriser, classified
+from .mask_net import MaskNet
 from .mask_views import MaskView, deep_point
 from .photos import bounds
+
+_VOTE = 5  # the log-odds that the pixel classifier's answer of 1 stands for
+
+
+def _half_precision() -> torch.autocast:
+    """Only on processors that have instructions for it."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
 
 
 def _corners(view: MaskView, noise: float, random: Random) -> np.ndarray:
@@ -42,18 +50,37 @@ def _corrections(view: MaskView, answer: np.ndarray, random: Random) -> tuple[li
     return clicks
 
 
-def _second_hints(view: MaskView, answer: np.ndarray, random: Random) -> np.ndarray:
-    """After a click: the answer, and more clicks. After a box: a tracker's box, and the mask of a frame ago."""
-    inside, outside = (
-        _corrections(view, answer, random) if random.random() < (0.08 if view.click is None else 0.55) else ([], [])
-    )
-    if view.click is not None:
-        return draw_hints(CROP_SIZE, None, answer, [view.click, *inside], outside)
+def _earlier(view: MaskView, answer: np.ndarray, random: Random) -> np.ndarray:
+    """A mask as it might have been a frame ago: moved, and now and then short of a limb or spread beyond the object."""
+    mask = (view.mask if random.random() < 0.3 else answer).copy()
+    if random.random() < 0.3 and (edge := deep_point((mask > 0.2) ^ (cv2.blur(mask, (9, 9)) > 0.8), random)) is not None:
+        axes = random.integers(8, 36, 2).tolist()
+        cv2.ellipse(mask, edge.astype(int).tolist(), axes, random.uniform(0, 180), 0, 360, random.random() < 0.4, -1)
     motion = random.choice([1.5, 4, 8])
     moved = bent_grid(CROP_SIZE, motion, random, knots=6) + random.normal(-0.5, 0.6 * motion, 2).astype(np.float32)
-    earlier = cv2.remap(view.mask if random.random() < 0.3 else answer, moved, None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
-    corners = _corners(view, random.choice([0.05, 0.11, 0.17]), random)
-    return draw_hints(CROP_SIZE, corners, earlier if random.random() < 0.7 else None, inside, outside)
+    return cv2.remap(mask, moved, None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
+
+
+def _second_hints(view: MaskView, answer: np.ndarray, random: Random) -> np.ndarray:
+    """After a click: the answer, and more clicks. After a box: a tracker's box, and the mask of a frame ago."""
+    if view.click is not None:
+        inside, outside = _corrections(view, answer, random) if random.random() < 0.65 else ([], [])
+        return draw_hints(CROP_SIZE, None, answer, [view.click, *inside], outside)
+    if random.random() < 0.06 and (click := deep_point(view.mask > 0.5, random)) is not None:
+        return draw_hints(CROP_SIZE, inside=[click])  # a correction to a target that is known
+    corners = _corners(view, random.choice([0.05, 0.11, 0.18]), random)
+    return draw_hints(CROP_SIZE, corners, _earlier(view, answer, random) if random.random() < 0.75 else None)
+
+
+def _memories(net: MaskNet, keys: Tensor, traits: Tensor, truth: Tensor, answers: Tensor, random: Random) -> list[Tensor]:
+    """Each view's cells and classifier, from the other of its pair. Its own rough answer stands for recent frames."""
+    count = len(keys)
+    marks = torch.where(torch.from_numpy(random.random((count, 1, 1, 1)) < 0.7), truth, answers)
+    cells, equations = Memoriser()(keys, traits, functional.avg_pool2d(marks, HINT_STRIDE))
+    rough = functional.avg_pool2d(answers, HINT_STRIDE).roll(random.integers(-1, 2, 2).tolist(), (2, 3))
+    recency = torch.from_numpy(random.uniform(-0.4, 0.5, (count, 1, 1)).clip(0)).float()
+    cells, equations = (part.unflatten(0, (-1, 2)).flip(1).flatten(0, 1) for part in (cells, equations))
+    return [cells, net.classifier(equations.lerp(Memoriser()(keys, traits, rough)[1], recency))]
 
 
 def _stack(hints: list[np.ndarray]) -> Tensor:
@@ -84,28 +111,32 @@ def mask_losses(
     random: Random,
     crf: Callable[[Tensor, np.ndarray], Tensor] | None = None,
 ) -> dict[str, Tensor]:
-    """Named losses. `boxed` holds adjacent pairs, in which each view gives the other its appearance."""
+    """Named losses. `boxed` holds adjacent pairs, in which each view is the other's memory."""
     views, paired = boxed + clicked, len(boxed)
     images = np.stack([view.image for view in views])
     truth = torch.from_numpy(np.stack([view.mask for view in views]))[:, None]
     unseen = torch.tensor([view.unseen for view in views], dtype=torch.float32)
-    encoded = net.encoder(as_batch(images))
-
-    blank = torch.zeros(len(views), *APPEARANCE_SHAPE)
-    first, first_quality = net.decoder(*encoded, _stack([_first_hints(view, random) for view in views]), blank)
+    with _half_precision():
+        encoded = net.encoder(as_batch(images))
+        keys, traits = encoded[-2:]
+        blank = torch.zeros(len(views), 1, keys.shape[1] + 2), torch.zeros(traits.shape[:2])
+        first, first_quality = net.decoder(*encoded, _stack([_first_hints(view, random) for view in views]), *blank)
     answers = first.detach().sigmoid()
 
-    remembered = describe(encoded[-1][:paired], (answers if random.random() < 0.6 else truth)[:paired])
-    appearance = torch.cat([remembered[torch.arange(paired) ^ 1], blank[paired:]])
+    memories = _memories(net, keys[:paired], traits[:paired], truth[:paired], answers[:paired], random)
+    cells, classifier = (torch.cat([part, part.new_zeros(len(clicked), *part.shape[1:])]) for part in memories)
     hints = [_second_hints(view, answer[0].numpy(), random) for view, answer in zip(views, answers, strict=True)]
-    second, second_quality = net.decoder(*encoded, _stack(hints), appearance)
+    with _half_precision():
+        second, second_quality = net.decoder(*encoded, _stack(hints), cells, classifier)
+    votes = _VOTE * classified(traits[:paired], classifier[:paired])
 
     before, after = mask_error(first, truth), mask_error(second, truth)
     losses = {
-        "box": 0.7 * before[:paired].mean(),
+        "box": 0.5 * before[:paired].mean(),
         "click": 0.7 * before[paired:].mean(),
-        "follow": after[:paired].mean(),
-        "refine": 0.4 * after[paired:].mean(),
+        "follow": 1.3 * after[:paired].mean(),
+        "classifier": 0.3 * mask_error(votes, functional.avg_pool2d(truth[:paired], HINT_STRIDE)).mean(),
+        "refine": 0.5 * after[paired:].mean(),
         "quality": _quality_error(first_quality, first, truth, unseen)
         + _quality_error(second_quality, second, truth, unseen),
     }

@@ -39,7 +39,7 @@ def _render(library: Library, thing: Thing, target: np.ndarray, warp: Warp, rand
     own = image
     if random.random() < 0.15:
         image = Backdrop(library.any(random), CROP_SIZE, random).view(random)
-    if random.random() < 0.15:
+    if random.random() < 0.22:
         at = box[:2] + box[2:] * random.uniform(0.4, 0.8, 2) * (random.choice([-1, 1]), random.uniform(-0.5, 0.5))
         image = paste(image, *cutout(library.like(thing, random), side, at, CROP_SIZE, random))
     if image is not own:
@@ -80,15 +80,17 @@ def _fit(matrix: np.ndarray, extent: np.ndarray, noise: float, random: Random) -
 
 def boxed_pair(library: Library, random: Random) -> list[MaskView]:
     """One object in two frames, each cropped around a tracker's imperfect box."""
-    things = library.pair(random, from_clips=0.14)
+    things = library.pair(random, from_clips=0.12, from_shots=0.36)
     still = things[0] is things[1]
-    part = part_of(things[0], random) if still and things[0].side > 100 and random.random() < 0.1 else None
+    part = part_of(things[0], random) if still and things[0].side > 100 and random.random() < 0.04 else None
     flip = random.random() < 0.5
     views = []
     for thing in things:
         target = thing.mask if part is None else part
         box = bounds(target)
         matrix = pose(1, random.normal(0, 0.15), 0, random.normal(0, 0.08), flip ^ (random.random() < 0.2))
+        if random.random() < 0.12:  # it tumbles
+            matrix = matrix @ pose(1, random.normal(0, 0.7), random.normal(0, 0.2))
         at = _CENTRE + random.normal(0, 7, 2)
         grid = bent_grid(CROP_SIZE, random.uniform(0, 3), random, knots=5)
         views.append(
@@ -99,14 +101,16 @@ def boxed_pair(library: Library, random: Random) -> list[MaskView]:
 
 def clicked_view(library: Library, random: Random) -> MaskView:
     """One object at an unknown scale around a click, or zoomed in on after a first answer."""
-    thing = library.pair(random, from_clips=0.06)[0]
+    thing = library.whole(random, from_clips=0.06, from_shots=0.16)
     point = deep_point(thing.mask > 0, random)
     assert point is not None
     matrix = pose(1, random.normal(0, 0.1), random.normal(0, 0.12), flip=random.random() < 0.5)
     if random.random() < 0.25:
         matrix, origin, at = _fit(matrix, thing.box[2:], 0.2, random), thing.box[:2], _CENTRE + random.normal(0, 8, 2)
     else:
-        matrix *= CROP_SIZE / (thing.box[2:].max() * np.exp(random.uniform(np.log(0.45), np.log(4))))
+        # A small thing is also seen from afar, where whatever holds it is the more striking.
+        widest = np.clip(1.5 * max(thing.mask.shape) / thing.box[2:].max(), 4, 11)
+        matrix *= CROP_SIZE / (thing.box[2:].max() * np.exp(random.uniform(np.log(0.45), np.log(widest))))
         origin, at = point, _CENTRE + random.normal(0, 12, 2)
     view = _render(library, thing, thing.mask, Warp(matrix, origin, at, bent_grid(CROP_SIZE, 1, random, 4)), random)
     reach = CROP_SIZE / 2

@@ -1,4 +1,4 @@
-"""Reads photographs and clips with their masks, and splits the masks into single objects."""
+"""Reads photographs and clips, with their own masks or a model's labels, as single objects."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from models.labelling.labels import Labels, load_labels, read_frames
 from trackapp.errors import InputError
 
 _SMALLEST_SIDE = 14  # geometric-mean side, in pixels, of the smallest object worth learning from
@@ -18,6 +19,7 @@ class Thing:
     pyramid: list[np.ndarray]  # the photograph, then at a half and a quarter of its size
     mask: np.ndarray  # the photograph's size; 255 on the object
     group: str  # its folder, whose objects tend to be alike
+    is_whole: bool = True  # else a part of something
     box: np.ndarray = field(init=False)  # centre x, centre y, width, height
 
     def __post_init__(self) -> None:
@@ -34,12 +36,16 @@ def bounds(mask: np.ndarray) -> np.ndarray:
     return np.array([x + w / 2, y + h / 2, w, h], np.float32)
 
 
+def _pyramid(image: np.ndarray) -> list[np.ndarray]:
+    sizes = [(max(image.shape[1] // by, 1), max(image.shape[0] // by, 1)) for by in (2, 4)]
+    return [image, *(cv2.resize(image, size, interpolation=cv2.INTER_AREA) for size in sizes)]
+
+
 def _read(photo: Path) -> tuple[list[np.ndarray], np.ndarray]:
     image, labels = cv2.imread(str(photo)), cv2.imread(str(photo.with_suffix(".png")), cv2.IMREAD_GRAYSCALE)
     if image is None or labels is None or image.shape[:2] != labels.shape:
         raise InputError(f"{photo} needs a readable .png mask of the same name and size")
-    sizes = [(max(image.shape[1] // by, 1), max(image.shape[0] // by, 1)) for by in (2, 4)]
-    return [image, *(cv2.resize(image, size, interpolation=cv2.INTER_AREA) for size in sizes)], labels
+    return _pyramid(image), labels
 
 
 def _objects(labels: np.ndarray) -> list[np.ndarray]:
@@ -61,22 +67,59 @@ def own_objects(photo: Path) -> tuple[np.ndarray, list[np.ndarray]]:
     return pyramid[0], [mask > 0 for mask in _objects(labels)]
 
 
-class Library:
-    """Every object in a folder of photographs, and in a folder of clips, held in memory."""
+def _labelled(labels: Labels) -> list[list[Thing]]:
+    """Each object, in the frames that show enough of it."""
+    frames, group, tracks = read_frames(labels.source), str(labels.source.parent), []
+    pyramids, size = [_pyramid(frames[index]) for index in labels.frames], frames[0].shape[1::-1]
+    for masks, is_whole in labels.tracks:
+        least = 0.25 * max(mask.pixels.sum() for mask in masks)
+        seen = [(pyramid, mask) for pyramid, mask in zip(pyramids, masks, strict=True) if mask.pixels.sum() > least]
+        things = [Thing(pyramid, mask.full(*size) * np.uint8(255), group, is_whole) for pyramid, mask in seen]
+        tracks.append([thing for thing in things if thing.side >= _SMALLEST_SIDE])
+    return tracks
 
-    def __init__(self, photo_folders: list[Path], clip_folder: Path | None) -> None:
+
+def _sharpness(thing: Thing) -> float:
+    """A weight, without which small, blurry objects would fill most batches."""
+    return min(thing.side / 60, 1) ** 2
+
+
+def _unrest(track: list[Thing]) -> float:
+    """A weight, since a thing that never moves teaches no more than a photograph."""
+    first, last = track[0].mask > 0, track[-1].mask > 0
+    return float(min(1.15 - (first & last).sum() / (first | last).sum(), 0.6))
+
+
+def _drawn(cumulative: np.ndarray, random: np.random.Generator) -> int:
+    return int(np.searchsorted(cumulative, random.random() * cumulative[-1]))
+
+
+class Library:
+    """Every object in some photographs, clips and model-labelled shots, held in memory."""
+
+    def __init__(self, photo_folders: list[Path], clip_folder: Path | None, label_folder: Path | None = None) -> None:
         self.things: list[Thing] = []
         weights = []
+        found = {
+            kind: [load_labels(path) for path in sorted((label_folder / kind).glob("*.npz"))] if label_folder else []
+            for kind in ("photos", "shots")
+        }
+        relabelled = {labels.source: labels for labels in found["photos"]}
         for photo in (path for folder in photo_folders for path in sorted(folder.rglob("*.jpg"))):
-            pyramid, labels = _read(photo)
-            things = [Thing(pyramid, mask, str(photo.parent)) for mask in _objects(labels)]
-            things = [thing for thing in things if thing.side >= _SMALLEST_SIDE]
+            if labels := relabelled.get(photo.resolve()):
+                things = [thing for track in _labelled(labels) for thing in track]
+            else:
+                pyramid, own = _read(photo)
+                things = [Thing(pyramid, mask, str(photo.parent)) for mask in _objects(own)]
+                things = [thing for thing in things if thing.side >= _SMALLEST_SIDE]
             self.things += things
-            # Crowded photographs and small, blurry objects would otherwise fill most batches.
-            weights += [min(thing.side / 60, 1) ** 2 / np.sqrt(len(things)) for thing in things]
+            # Crowded photographs would otherwise fill most batches. A photograph's own objects come first.
+            weights += [_sharpness(thing) / np.sqrt(place if labels else len(things)) for place, thing in enumerate(things, 1)]
         if not self.things:
             raise InputError("found no objects: each NAME.jpg needs a NAME.png in which 0 is background")
-        self._cumulative = np.cumsum(weights) / np.sum(weights)
+        self._cumulative = np.cumsum(weights)
+        self.shots = [track for labels in found["shots"] for track in _labelled(labels) if len(track) > 1]
+        self._cumulative_shots = np.cumsum([_sharpness(track[0]) ** 0.5 * _unrest(track) for track in self.shots])
         self._alike: dict[tuple[str, int], list[Thing]] = {}
         for thing in self.things:
             self._alike.setdefault(self._kind(thing), []).append(thing)
@@ -94,7 +137,7 @@ class Library:
         return thing.group, round(2 * float(np.log(thing.box[2] / thing.box[3])))
 
     def any(self, random: np.random.Generator) -> Thing:
-        return self.things[min(int(np.searchsorted(self._cumulative, random.random())), len(self.things) - 1)]
+        return self.things[_drawn(self._cumulative, random)]
 
     def like(self, thing: Thing, random: np.random.Generator) -> Thing:
         """An object of about the same shape, from another photograph of the same folder where there is one."""
@@ -102,11 +145,19 @@ class Library:
         other = alike[random.integers(len(alike))]
         return self.any(random) if other.pyramid is thing.pyramid else other
 
-    def pair(self, random: np.random.Generator, from_clips: float) -> tuple[Thing, Thing]:
-        """One object twice: in two frames of a clip, or in the same photograph."""
-        if self.clips and random.random() < from_clips:
-            clip = self.clips[random.integers(len(self.clips))]
-            first, second = random.choice(len(clip), 2, replace=False)
-            return clip[first], clip[second]
-        thing = self.any(random)
-        return thing, thing
+    def pair(self, random: np.random.Generator, from_clips: float, from_shots: float = 0) -> tuple[Thing, Thing]:
+        """One object twice: in two frames of a clip or a shot, with those chances, or else in the same photograph."""
+        chance = random.random()
+        if self.clips and chance < from_clips:
+            track = self.clips[random.integers(len(self.clips))]
+        elif self.shots and chance > 1 - from_shots:
+            track = self.shots[_drawn(self._cumulative_shots, random)]
+        else:
+            return (thing := self.any(random)), thing
+        first, second = random.choice(len(track), 2, replace=False)
+        return track[first], track[second]
+
+    def whole(self, random: np.random.Generator, from_clips: float, from_shots: float) -> Thing:
+        while not (thing := self.pair(random, from_clips, from_shots)[0]).is_whole:
+            pass
+        return thing

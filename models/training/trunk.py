@@ -1,6 +1,7 @@
 """The first stages of MobileNetV4-Conv-Small, built from its ImageNet weights."""
 
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -23,6 +24,23 @@ def load_weights(path: Path | None) -> Weights:
     return load_file(path or hf_hub_download(PRETRAINED, "model.safetensors"))
 
 
+class FixedDepthwise(torch.autograd.Function):
+    """A depthwise convolution that does not learn. Its backward pass is a forward one, which a CPU runs far faster."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor, stride: int) -> Tensor:
+        ctx.weight, ctx.stride, ctx.shape = weight, stride, x.shape
+        return functional.conv2d(x, weight, bias, stride, weight.shape[-1] // 2, 1, len(weight))
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None, None]:
+        (gradient,), weight = gradients, ctx.weight
+        spread = torch.empty(ctx.shape, dtype=gradient.dtype, memory_format=torch.channels_last).zero_()
+        spread[..., :: ctx.stride, :: ctx.stride] = gradient
+        mirrored = weight.flip(2, 3).to(gradient.dtype)
+        return functional.conv2d(spread, mirrored, None, 1, weight.shape[-1] // 2, 1, len(weight)), None, None, None
+
+
 class FoldedConv(nn.Module):
     """A convolution with its batch norm's statistics held fixed and folded into the kernel."""
 
@@ -39,7 +57,11 @@ class FoldedConv(nn.Module):
         self.groups = len(gain) if self.weight.shape[1] == 1 else 1
 
     def forward(self, x: Tensor) -> Tensor:
-        x = functional.conv2d(x, self.weight * self.gain, self.bias, self.stride, self.padding, 1, self.groups)
+        weight = self.weight * self.gain
+        if self.training and self.groups > 1 and not weight.requires_grad:
+            x = FixedDepthwise.apply(x, weight, self.bias, self.stride)
+        else:
+            x = functional.conv2d(x, weight, self.bias, self.stride, self.padding, 1, self.groups)
         return x.relu_() if self.relu else x
 
 

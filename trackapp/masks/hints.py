@@ -11,10 +11,8 @@ HINT_STRIDE = 4
 BOX, LAST_MASK, INSIDE_CLICKS, OUTSIDE_CLICKS = range(4)
 HINT_CHANNELS = 4
 
-# An appearance is one mean key for the target, and one for its surroundings, in each cell of a grid on the crop.
-KEY_CHANNELS = 32
-APPEARANCE_GRID = 4
-APPEARANCE_SHAPE = (2, APPEARANCE_GRID**2, KEY_CHANNELS)
+KEY_CHANNELS, KEY_STRIDE = 32, 8  # of the keys by which a cell is matched with remembered ones
+TRAIT_CHANNELS = 32  # of the features that the pixel classifier weighs, at the hints' stride
 
 _CLICK_SIGMA = 4.0
 Points = Sequence[Sequence[float] | np.ndarray] | np.ndarray
