@@ -131,6 +131,13 @@ class Patch:
         rows, columns = box.shifted(-self.x, -self.y).pixels(*self.pixels.shape[::-1])
         return Patch.of(self.pixels[rows, columns], self.x + columns.start, self.y + rows.start)
 
+    def joined(self, other: "Patch") -> "Patch":
+        if not (self.pixels.size and other.pixels.size):
+            return self if self.pixels.size else other
+        x, y, w, h = map(int, self.box.joined(other.box))
+        where = slice(y, y + h), slice(x, x + w)
+        return Patch(x, y, self.seen_in(*where) | other.seen_in(*where))
+
     def without(self, other: "Patch") -> "Patch":
         return Patch.of(self.pixels & ~other.seen_in(*self.where), self.x, self.y)
 

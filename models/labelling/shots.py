@@ -46,7 +46,7 @@ def _followed(teacher: SamNetworks, views: Sequence[View], first: Patch) -> list
     marked, masks = teacher.memory_of_mark(views[0], first), []
     recent: list[Memory] = []
     for elapsed, view in enumerate(views[1:], 1):
-        answer = teacher.recalled(view, marked, recent, 1, elapsed)
+        answer = teacher.recalled(view, [marked], recent, 1, elapsed)
         masks.append(without_specks(to_patch(answer.mask)) if answer.presence > 0 else Patch.empty())
         if masks[-1].pixels.size and view is not views[-1]:
             recent.insert(0, teacher.memory_of_answer(view, answer))

@@ -68,6 +68,12 @@ class Picker:
                 raise InputError("a selection needs at least one click on the object")
         return redrawn(self._sam, image, mask, mask.box, clicks) if self._sam and mask.pixels.size else mask
 
+    def pick_like(self, frame: np.ndarray, point: Point, seen_in: np.ndarray, seen_as: Patch) -> Patch:
+        """The thing at the point that is like a target, which was that mask in another frame."""
+        image = as_image(frame)
+        with self._backend.working():
+            return self._selector.find_again(image, *as_points([point], image), as_image(seen_in), seen_as)
+
     def levels(self, frame: np.ndarray, point: Point, whole: Patch) -> list[Patch]:
         with self._backend.working():
             return self._selector.levels(as_image(frame), point, whole)

@@ -5,7 +5,8 @@ import numpy as np
 from trackapp.canvas import Image
 from trackapp.values import Box, Patch
 
-from .networks import Logits, MaskNetworks, region_around
+from .memory import MaskMemory
+from .networks import Answer, Logits, MaskNetworks, region_around
 from .settings import MaskSettings
 
 _LEAST_AGREEMENT = 0.15  # a mask whose bounds overlap the tracker's box less than this is on something else
@@ -19,19 +20,22 @@ class MaskFollower:
         self._networks, self._settings = networks, settings
         networks.see(image, region_around(box))
         given = Logits.of(mask, networks.size) if mask is not None and mask.pixels.size else None
-        answer = networks.answer(box, given)
-        if given is None:
-            answer = networks.answer(box, answer.mask, answer.appearance)
-        self.first_mask = answer.mask
-        self._first = self._recent = answer.appearance
-        self._last: Logits | None = given or answer.mask
+        self.first_mask = given or networks.answer(box, networks.answer(box).mask).mask
+        self._memory = MaskMemory(networks.impression(self.first_mask), networks.ridge, settings)
+        self._last: Logits | None = self.first_mask
         self._box = box
+
+    def teach(self, image: Image, mask: Patch) -> None:
+        """Remember another frame in which the user gave the mask."""
+        marked = Logits.of(mask, self._networks.size)
+        self._networks.see(image, marked.region)
+        self._memory.mark(self._networks.impression(marked))
 
     def resume(self, box: Box, mask: Patch | None) -> None:
         """Go on from this box and mask, not from the last answer."""
         self._box, self._last = box, Logits.of(mask, self._networks.size) if mask and mask.pixels.size else None
 
-    def step(self, image: Image, box: Box) -> Logits:
+    def step(self, image: Image, box: Box) -> Answer:
         """The mask in this frame, in which the tracker found `box`."""
         networks, settings = self._networks, self._settings
         last, expected = self._last, box
@@ -48,10 +52,10 @@ class MaskFollower:
                 last = None
         expected = expected.grown(settings.slack)
         networks.see(image, region_around(expected))
-        answer = networks.answer(expected, last, self._recent + settings.loyalty * (self._first - self._recent))
-        self._recent = self._recent + settings.memory_rate * (answer.appearance - self._recent)
+        answer = networks.answer(expected, last, self._memory.recall())
+        self._memory.note(networks.impression(answer.mask))
         self._last, self._box = answer.mask, box
-        return answer.mask
+        return answer
 
 
 def corrected(box: Box, mask: Patch, share: float) -> Box:

@@ -11,7 +11,8 @@ from trackapp.compute.backend import Backend
 from trackapp.tracking.crop import Cropper
 from trackapp.values import Box, Patch
 
-from .hints import APPEARANCE_SHAPE, CROP_MARGIN, HINT_CHANNELS, HINT_STRIDE, Points, draw_hints
+from .hints import CROP_MARGIN, HINT_CHANNELS, HINT_STRIDE, TRAIT_CHANNELS, Points, draw_hints
+from .memory import Impression, Recall
 
 BACKGROUND = -12.0  # the logit of whatever lies outside a region
 _THINNEST = 2.5  # a region is stretched to a square, but by no more than this
@@ -55,7 +56,6 @@ class Logits(NamedTuple):
 class Answer(NamedTuple):
     mask: Logits
     quality: float  # the decoder's guess at the mask's IoU with the object
-    appearance: np.ndarray
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
@@ -67,15 +67,28 @@ class MaskNetworks:
         self._backend, self.size, xp = backend, size, backend.xp
         self._cropper = Cropper(backend, 1, size)
         self._encoder = backend.network("mask_encoder", self._cropper.crops)
-        self._hints = xp.zeros((1, HINT_CHANNELS, size // HINT_STRIDE, size // HINT_STRIDE), np.float32)
-        self._appearance = xp.zeros((1, *APPEARANCE_SHAPE), np.float32)
-        self._decoder = backend.network("mask_decoder", *self._encoder.outputs, self._hints, self._appearance)
+        features, side = self._encoder.outputs, size // HINT_STRIDE
+        self._mask, self._hints = (xp.zeros((1, planes, side, side), np.float32) for planes in (1, HINT_CHANNELS))
+        self._memoriser = backend.network("mask_memory", *features[-2:], self._mask)
+        _, cells, channels = self._memoriser.outputs[0].shape
+        self._nothing = Recall(np.zeros((2 * cells, channels), np.float32), np.zeros(TRAIT_CHANNELS, np.float32))
+        self._recall = [xp.zeros((1, *part.shape), np.float32) for part in self._nothing]
+        self._decoder = backend.network("mask_decoder", *features, self._hints, *self._recall)
+        self.ridge = self._memoriser.learned["ridge"]
         self.learned = self._decoder.learned
 
     def see(self, image: Image, region: Box) -> None:
         self._region = region
         self._cropper.cut(image, [region])
         self._encoder()
+
+    def impression(self, mask: Logits) -> Impression:
+        """Of what was last seen, in which the target is that mask."""
+        backend, side = self._backend, self._mask.shape[-1]
+        shares = cv2.resize(sigmoid(mask.over(self._region, 2 * side)), (side, side), interpolation=cv2.INTER_AREA)
+        backend.write(self._mask, shares[None, None])
+        self._memoriser()
+        return Impression(*(backend.download(output)[0].copy() for output in self._memoriser.outputs))
 
     def _in_crop(self, points: Points) -> np.ndarray:
         return (np.array(points).reshape(-1, 2) - self._region[:2]) * self.size / self._region[2:]
@@ -84,7 +97,7 @@ class MaskNetworks:
         self,
         box: Box | None = None,
         last: Logits | None = None,
-        appearance: np.ndarray | None = None,
+        recall: Recall | None = None,
         inside: Points = (),
         outside: Points = (),
     ) -> Answer:
@@ -94,9 +107,8 @@ class MaskNetworks:
         earlier = None if last is None else sigmoid(last.over(self._region, self.size // 2))
         hints = draw_hints(self.size, corners, earlier, self._in_crop(inside), self._in_crop(outside))
         backend.write(self._hints, hints[None])
-        backend.write(
-            self._appearance, np.zeros(self._appearance.shape, np.float32) if appearance is None else appearance
-        )
+        for array, values in zip(self._recall, recall or self._nothing, strict=True):
+            backend.write(array, values[None])
         self._decoder()
-        logits, quality, seen = (backend.download(output).copy() for output in self._decoder.outputs)
-        return Answer(Logits(self._region, logits[0, 0]), 0.5 + 0.5 * math.tanh(0.5 * quality.item()), seen)
+        logits, quality = (backend.download(output).copy() for output in self._decoder.outputs)
+        return Answer(Logits(self._region, logits[0, 0]), 0.5 + 0.5 * math.tanh(0.5 * quality.item()))

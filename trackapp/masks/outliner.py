@@ -39,6 +39,10 @@ class Outliner:
         follower = self._followers[id] = MaskFollower(self._networks, self._settings, image, box, mask)
         return mask or self._refine(image, [Claim(follower.first_mask, box, 1)])[0]
 
+    def teach(self, id: int, image: Image, mask: Patch) -> None:
+        if id in self._followers and mask.pixels.size:
+            self._followers[id].teach(image, mask)
+
     def stop(self, *ids: int) -> None:
         for id in ids:
             self._followers.pop(id, None)
@@ -58,7 +62,7 @@ class Outliner:
                 continue
             if id not in self._followers:
                 self.start(id, image, estimate.box, None)
-            claims[id] = Claim(self._followers[id].step(image, estimate.box), estimate.box, estimate.score)
+            claims[id] = Claim(self._followers[id].step(image, estimate.box).mask, estimate.box, estimate.score)
         outlined = dict(estimates)
         for id, mask in zip(claims, self._refine(image, list(claims.values())), strict=True):
             share = 0 if id in known else self._settings.box_correction * looseness[id]

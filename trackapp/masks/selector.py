@@ -10,6 +10,8 @@ import numpy as np
 from trackapp.compute.backend import Backend
 from trackapp.values import Box, Patch, Point
 
+from .correction import changed_at, holds
+from .memory import MaskMemory
 from .networks import Answer, Logits, MaskNetworks, region_around
 from .parts import part_boxes
 from .refine import Claim, Refiner
@@ -17,6 +19,8 @@ from .settings import MaskSettings
 
 _SMALLEST_CROP, _CROP_STEP, _MOST_CROPS = 40, 1.4, 11
 _FINALISTS, _ZOOMS, _MOST_ZOOMS = 2, 2, 5
+_GROWTHS = (0.8, 1.2, 1.8)  # of a known target's size: the crops in which it is sought
+_SAME_SIZE = 0.3  # of predicted IoU, for an area that is e times larger or smaller than a known target's
 _CLICK_RADIUS = 0.02  # in sides of the region; within it a click overrules the decoder
 
 
@@ -69,7 +73,7 @@ def obeying(mask: Logits, clicks: Clicks) -> Logits:
 
 class Selector:
     def __init__(self, backend: Backend, settings: MaskSettings) -> None:
-        self._networks = MaskNetworks(backend, settings.crop_size)
+        self._networks, self._settings = MaskNetworks(backend, settings.crop_size), settings
         self._refine = Refiner(backend, settings, self._networks.learned)
 
     def select(self, image: np.ndarray, clicks: Clicks) -> Patch:
@@ -77,13 +81,36 @@ class Selector:
         first = Clicks(clicks.inside[:1])
         ranked = self._ranked(self._survey(image, first))
         best = self._ranked([self._zoomed(image, answer, first) for answer in ranked[:_FINALISTS]], ranked)[0]
-        if clicks != first:
-            best = self._zoomed(image, best, clicks)
-        return self._finished(image, best.mask, clicks)
+        return self.amend(image, self._finished(image, best.mask, first), clicks)
+
+    def find_again(self, image: np.ndarray, point: Point, seen_in: np.ndarray, seen_as: Patch) -> Patch:
+        """The thing at the point that has about the size and the looks that a target had in another picture."""
+        networks, clicks, known = self._networks, Clicks((point,)), Logits.of(seen_as, self._networks.size)
+        networks.see(seen_in, known.region)
+        recall, answers = MaskMemory(networks.impression(known), networks.ridge, self._settings).recall(), []
+        for growth in _GROWTHS:
+            networks.see(image, region_around(Box.around(*point, *seen_as.box[2:]).grown(growth)))
+            answers.append(networks.answer(recall=recall, inside=clicks.inside))
+        size = seen_as.pixels.sum()
+        best = max(answers, key=lambda a: a.quality - _SAME_SIZE * abs(math.log((_area(a.mask) + 1) / size)))
+        networks.see(image, region_around(bounds := obeying(best.mask, clicks).bounds() or best.mask.region))
+        return self._finished(image, networks.answer(bounds, best.mask, recall).mask, clicks)
 
     def amend(self, image: np.ndarray, mask: Patch, clicks: Clicks) -> Patch:
-        """Add what lies under the inside clicks to a mask, and take away what lies under the others."""
-        start = Answer(Logits.of(mask, self._networks.size), 1, np.zeros(0))
+        """Obey each click in turn, by a change to its own neighbourhood, so that a new click undoes no earlier one."""
+        inside, outside, obeyed = list(clicks.inside), list(clicks.outside), Clicks()
+        while inside or outside:
+            # The two lists do not say which click came first. The next was most likely made on a mistake.
+            add = not outside or bool(inside and (not obeyed.inside or not holds(mask, inside[0]) or not holds(mask, outside[0])))
+            point = (inside if add else outside).pop(0)
+            obeyed = Clicks(obeyed.inside + (point,) * add, obeyed.outside + (point,) * (not add))
+            if holds(mask, point) != add:
+                mask = changed_at(mask, self._proposal(image, mask, point, obeyed), point, add)
+        return mask
+
+    def _proposal(self, image: np.ndarray, mask: Patch, point: Point, clicks: Clicks) -> Patch:
+        """The whole mask, as the decoder would have it after those clicks."""
+        start = Answer(Logits.of(mask.joined(Patch(int(point[0]), int(point[1]), np.ones((1, 1), bool))), self._networks.size), 1)
         return self._finished(image, self._zoomed(image, start, clicks).mask, clicks)
 
     def levels(self, image: np.ndarray, point: Point, whole: Patch) -> list[Patch]:

@@ -16,6 +16,8 @@ class MaskSettings:
     crop_size: int = CROP_SIZE  # a multiple of 32; higher gives finer outlines, and takes longer
     reach: float = 2.0  # in sizes of the tracker's box; higher lets a mask grow further beyond it
     slack: float = 1.06  # higher lets a mask grow sooner, into its target and into neighbours
-    memory_rate: float = 0.1  # higher makes the recent appearance more recent
-    loyalty: float = 0.7  # higher compares more with the first frame's appearance
+    memory_rate: float = 0.15  # higher makes the pixel classifier's recent frames more recent
+    loyalty: float = 0.6  # higher weighs the marked frames more, against the recent ones
+    memory_lag: int = 5  # the age, in frames, of the recent one whose cells are matched; lower repeats mistakes
+    leading_above: float = 0.7  # a predicted IoU; lower lets a less sure mask lead the box
     box_correction: float = 0.55  # higher pulls the reported box further towards the mask's bounds

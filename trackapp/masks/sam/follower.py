@@ -9,17 +9,24 @@ from .layout import POINTER_SPAN
 from .networks import Candidate, Memory, SamNetworks
 
 _MEMORIES = 6  # recent frames whose cells are attended to, as published
+_MOST_MARKS = 4
 _SHRINKING = 0.9  # a frame, at most: a target that is partly covered must still fit when it comes out
 
 
 class SamFollower:
-    """Its memory is the marked frame and the latest frames that showed the target, so it does not grow."""
+    """Its memory is the marked frames and the latest frames that showed the target, so it does not grow."""
 
     def __init__(self, networks: SamNetworks, image: Image, mask: Patch) -> None:
         self._networks, self._elapsed = networks, 0
-        self._marked = networks.memory_of_mark(networks.see(image, mask.box), mask)
+        self._marked: list[Memory] = []
+        self.teach(image, mask)
         self._recent: deque[Memory] = deque(maxlen=POINTER_SPAN - 1)
         self.expected: Box | None = mask.box  # where its mask was last, unless it has lost it
+
+    def teach(self, image: Image, mask: Patch) -> None:
+        """Remember a frame in which the user gave the mask."""
+        if len(self._marked) < _MOST_MARKS:
+            self._marked.append(self._networks.memory_of_mark(self._networks.see(image, mask.box), mask))
 
     def step(self, image: Image, around: Box) -> Candidate | None:
         """The target near that box, if it is in view."""

@@ -91,16 +91,16 @@ class SamNetworks:
         in_crop = np.subtract(points, view.region[:2]) * CROP_SIZE / view.region[2:]
         return self._decode(view, in_crop, labels, lacks_memory=True)
 
-    def recalled(self, view: View, marked: Memory, recent: Sequence[Memory], memories: int, elapsed: int) -> Candidate:
-        """The target that was `marked`, `elapsed` frames ago.
+    def recalled(self, view: View, marked: Sequence[Memory], recent: Sequence[Memory], memories: int, elapsed: int) -> Candidate:
+        """The target that was `marked`, the first time `elapsed` frames ago.
 
         `recent` is newest first. All give their pointers, and the first `memories` give their cells.
         """
         kept = recent[:memories]
         past = {
-            "memories": np.stack([memory.cells for memory in (marked, *kept)]),
-            "ages": np.array([MARKED_AGE, *range(1, len(kept) + 1)], np.int64),
-            "pointers": np.stack([memory.pointer for memory in (marked, *recent)]),
+            "memories": np.stack([memory.cells for memory in (*marked, *kept)]),
+            "ages": np.array([*[MARKED_AGE] * len(marked), *range(1, len(kept) + 1)], np.int64),
+            "pointers": np.stack([memory.pointer for memory in (marked[0], *recent)]),
             "pointer_ages": np.array([elapsed, *range(1, len(recent) + 1)], np.float32),
         }
         (conditioned,) = self._attention.run(None, {"coarse": view.coarse} | past)

@@ -33,6 +33,10 @@ class SamOutliner:
             self._followers[id] = SamFollower(self._networks, image, mask)
         return mask
 
+    def teach(self, id: int, image: Image, mask: Patch) -> None:
+        if id in self._followers and mask.pixels.size:
+            self._followers[id].teach(image, mask)
+
     def stop(self, *ids: int) -> None:
         for id in ids:
             self._followers.pop(id, None)

@@ -1,6 +1,8 @@
 """Finds the boxes and masks that a project lacks."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack
+from functools import cache
 
 import numpy as np
 
@@ -8,10 +10,12 @@ from trackapp.engine.engine import Engine
 from trackapp.pipeline.run import Step
 from trackapp.project.draft import Draft
 from trackapp.project.results import MISSING, Results, lack_masks
-from trackapp.values import Estimates, Frame
+from trackapp.values import Estimates, Frame, Patch
 from trackapp.video.source import Clip
 
 from .resuming import ResumedTracker, cut_between
+
+_OTHER_KEYFRAMES = 3  # the nearest, whose masks a target's memory also learns; each costs a seek
 
 
 class Fill:
@@ -64,14 +68,22 @@ class Fill:
         seeds = results.keyframes if len(results.keyframes) else results.path[0]
         if not len(seeds):
             return False
-        index = int(seeds[np.abs(seeds - near.index).argmin()])
+        index, *others = seeds[np.argsort(np.abs(seeds - near.index), kind="stable")[: 1 + _OTHER_KEYFRAMES]].tolist()
         marked, latest = self._draft.estimate(results[index]), self._draft.estimate(results[near.index])
         if not (marked and latest):  # the user has just changed it
             return False
-        if index == near.index:
-            tracker.start(id, near, marked)
-            return True
-        with self._clip.reopened() as other:  # this one is busy reading ahead
-            tracker.start(id, other.frame(index), marked)
-        tracker.resume(id, near, latest)
+        masks = self._marked_masks(results, others)
+        with ExitStack() as stack:
+            clip = cache(lambda: stack.enter_context(self._clip.reopened()))  # this one is busy reading ahead
+            tracker.start(id, near if index == near.index else clip().frame(index), marked)
+            for other, mask in masks.items():
+                tracker.teach(id, clip().frame(other), mask)
+        if index != near.index:
+            tracker.resume(id, near, latest)
         return True
+
+    def _marked_masks(self, results: Results, indices: Sequence[int]) -> dict[int, Patch]:
+        """Of those frames, the keyframes that have a mask."""
+        keys = [index for index in indices if self._draft.document.style.masks and results[index]["key"]]
+        estimates = {index: self._draft.estimate(results[index]) for index in keys}
+        return {index: estimate.mask for index, estimate in estimates.items() if estimate and estimate.mask}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from trackapp.engine.engine import Engine
 from trackapp.project.document import Style
 from trackapp.project.turning import refitted
-from trackapp.values import Doubt, Estimate, Estimates, Frame, State
+from trackapp.values import Doubt, Estimate, Estimates, Frame, Patch, State
 
 
 class ResumedTracker:
@@ -20,6 +20,9 @@ class ResumedTracker:
         """Learn the target from a frame in which it is known."""
         self._tracker.add(frame.canvas, estimate.box, estimate.mask, id)
         self._seeds[id] = estimate
+
+    def teach(self, id: int, frame: Frame, mask: Patch) -> None:
+        self._tracker.teach(id, frame.canvas, mask)
 
     def resume(self, id: int, frame: Frame, estimate: Estimate) -> None:
         """Go on from another frame. A target that was absent there, or may have been another, must be found anew."""
