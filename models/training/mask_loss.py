@@ -53,6 +53,8 @@ def _corrections(view: MaskView, answer: np.ndarray, random: Random) -> tuple[li
 def _earlier(view: MaskView, answer: np.ndarray, random: Random) -> np.ndarray:
     """A mask as it might have been a frame ago: moved, and now and then short of a limb or spread beyond the object."""
     mask = (view.mask if random.random() < 0.3 else answer).copy()
+    if random.random() < 0.4:
+        mask = np.maximum(mask, view.strangers)
     if random.random() < 0.3 and (edge := deep_point((mask > 0.2) ^ (cv2.blur(mask, (9, 9)) > 0.8), random)) is not None:
         axes = random.integers(8, 36, 2).tolist()
         cv2.ellipse(mask, edge.astype(int).tolist(), axes, random.uniform(0, 180), 0, 360, random.random() < 0.4, -1)

@@ -17,6 +17,7 @@ _CENTRE = np.full(2, CROP_SIZE / 2)
 class MaskView:
     image: np.ndarray
     mask: np.ndarray  # from 0 to 1
+    strangers: np.ndarray  # likewise: what was pasted beside the object, or in front of it
     unseen: float = 0.0  # how many crop pixels of the object lie outside the crop
     click: np.ndarray | None = None
 
@@ -36,23 +37,25 @@ def _render(library: Library, thing: Thing, target: np.ndarray, warp: Warp, rand
     body = mask if target is thing.mask else warp.mask(thing.mask)
     box = bounds(body)
     side = max(float(np.sqrt(box[2:].prod())), 10)
-    own = image
+    own, strangers = image, np.zeros_like(mask)
     if random.random() < 0.15:
         image = Backdrop(library.any(random), CROP_SIZE, random).view(random)
-    if random.random() < 0.22:
+    if random.random() < 0.26:
         at = box[:2] + box[2:] * random.uniform(0.4, 0.8, 2) * (random.choice([-1, 1]), random.uniform(-0.5, 0.5))
-        image = paste(image, *cutout(library.like(thing, random), side, at, CROP_SIZE, random))
+        other, size = (library.like(thing, random), 1) if random.random() < 0.6 else (library.any(random), 0.5)
+        beside, strangers = cutout(other, size * side, at, CROP_SIZE, random)
+        image = paste(image, beside, strangers)
     if image is not own:
         image = paste(image, own, body)
-    if random.random() < 0.12:
+    if random.random() < 0.17:
         over, cover = _occluder(library, box, side, random)
         visible = cv2.subtract(mask, cover)
         if visible.sum() > 0.6 * mask.sum():
-            image, mask = paste(image, over, cover), visible
+            image, mask, strangers = paste(image, over, cover), visible, strangers | cover
     image = recolour(grey(image) if random.random() < 0.03 else image, 0.7, random)
     if random.random() < 0.5:
         image = degrade(image, random.uniform(1, 2.5) if random.random() < 0.15 else 1, random)
-    return MaskView(image, mask.astype(np.float32) / 255)
+    return MaskView(image, mask.astype(np.float32) / 255, strangers.astype(np.float32) / 255)
 
 
 def _occluder(library: Library, box: np.ndarray, side: float, random: Random) -> tuple[np.ndarray, np.ndarray]:

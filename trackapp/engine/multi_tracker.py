@@ -73,6 +73,13 @@ class MultiTracker:
         self._outliner.stop(id)
         self.estimates = {key: estimate for key, estimate in self.estimates.items() if key != id}
 
+    def teach(self, id: int, frame: Image, mask: Patch) -> None:
+        """Give a target's mask in any other frame, such as a corrected one. Its later masks keep closer to that."""
+        if id not in self._targets:
+            raise InputError(f"there is no target {id!r}")
+        with self._backend.working():
+            self._outliner.teach(id, self._checked(frame), mask)
+
     def resume(self, id: int, frame: Image, estimate: Estimate) -> None:
         """Go on from another frame than the one in which the target was added, where it is known to be so."""
         with self._backend.working():

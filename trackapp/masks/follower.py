@@ -22,6 +22,10 @@ class MaskFollower:
         given = Logits.of(mask, networks.size) if mask is not None and mask.pixels.size else None
         self.first_mask = given or networks.answer(box, networks.answer(box).mask).mask
         self._memory = MaskMemory(networks.impression(self.first_mask), networks.ridge, settings)
+        if settings.X_wide:
+            networks.see(image, region_around(box, settings.X_wide))
+            self._memory.widen(networks.impression(self.first_mask))
+        self._quality = 1.0
         self._last: Logits | None = self.first_mask
         self._box = box
 
@@ -48,11 +52,26 @@ class MaskFollower:
                 expected = box.joined(
                     bounds.shifted(-limit.x, -limit.y).clipped(limit.w, limit.h).shifted(limit.x, limit.y)
                 )
+                if self._quality > settings.leading_above:
+                    expected = expected.towards(bounds, settings.X_lead)
             else:
                 last = None
         expected = expected.grown(settings.slack)
-        networks.see(image, region_around(expected))
-        answer = networks.answer(expected, last, self._memory.recall())
+        networks.see(image, region_around(expected, settings.X_margin))
+        recall = self._memory.recall()
+        answer = networks.answer(expected, last if settings.X_last else None, recall)
+        if settings.X_twice and (b := answer.mask.bounds()):
+            answer = networks.answer(expected.towards(b, 0.5), answer.mask, recall)
+        if settings.X_prune:
+            import cv2
+            v = answer.mask.values
+            n, pieces, stats, _ = cv2.connectedComponentsWithStats((v > 0).view(np.uint8))
+            if n > 2:
+                mass = np.bincount(pieces.ravel(), np.clip(v, 0, 8).ravel())
+                weak = mass < settings.X_prune * mass.max()
+                weak[0] = False
+                v[weak[pieces]] = -2
+        self._quality = answer.quality
         self._memory.note(networks.impression(answer.mask))
         self._last, self._box = answer.mask, box
         return answer
