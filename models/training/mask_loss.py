@@ -55,7 +55,10 @@ def _earlier(view: MaskView, answer: np.ndarray, random: Random) -> np.ndarray:
     mask = (view.mask if random.random() < 0.3 else answer).copy()
     if random.random() < 0.4:
         mask = np.maximum(mask, view.strangers)
-    if random.random() < 0.3 and (edge := deep_point((mask > 0.2) ^ (cv2.blur(mask, (9, 9)) > 0.8), random)) is not None:
+    if (
+        random.random() < 0.3
+        and (edge := deep_point((mask > 0.2) ^ (cv2.blur(mask, (9, 9)) > 0.8), random)) is not None
+    ):
         axes = random.integers(8, 36, 2).tolist()
         cv2.ellipse(mask, edge.astype(int).tolist(), axes, random.uniform(0, 180), 0, 360, random.random() < 0.4, -1)
     motion = random.choice([1.5, 4, 8])
@@ -74,7 +77,9 @@ def _second_hints(view: MaskView, answer: np.ndarray, random: Random) -> np.ndar
     return draw_hints(CROP_SIZE, corners, _earlier(view, answer, random) if random.random() < 0.75 else None)
 
 
-def _memories(net: MaskNet, keys: Tensor, traits: Tensor, truth: Tensor, answers: Tensor, random: Random) -> list[Tensor]:
+def _memories(
+    net: MaskNet, keys: Tensor, traits: Tensor, truth: Tensor, answers: Tensor, random: Random
+) -> list[Tensor]:
     """Each view's cells and classifier, from the other of its pair. Its own rough answer stands for recent frames."""
     count = len(keys)
     marks = torch.where(torch.from_numpy(random.random((count, 1, 1, 1)) < 0.7), truth, answers)

@@ -114,7 +114,9 @@ class Library:
                 things = [thing for thing in things if thing.side >= _SMALLEST_SIDE]
             self.things += things
             # Crowded photographs would otherwise fill most batches. A photograph's own objects come first.
-            weights += [_sharpness(thing) / np.sqrt(place if labels else len(things)) for place, thing in enumerate(things, 1)]
+            weights += [
+                _sharpness(thing) / np.sqrt(place if labels else len(things)) for place, thing in enumerate(things, 1)
+            ]
         if not self.things:
             raise InputError("found no objects: each NAME.jpg needs a NAME.png in which 0 is background")
         self._cumulative = np.cumsum(weights)
@@ -128,7 +130,12 @@ class Library:
 
     @staticmethod
     def _read_clip(folder: Path) -> list[Thing]:
-        frames = map(_read, sorted(folder.glob("*.jpg")))
+        """Its frames are NAME.jpg beside each NAME.png, or else a video with the folder's name, beside it."""
+        if (video := folder.with_suffix(".mp4")).exists():
+            masks = (cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in sorted(folder.glob("*.png")))
+            frames = list(zip(map(_pyramid, read_frames(video)), masks, strict=True))
+        else:
+            frames = [_read(path) for path in sorted(folder.glob("*.jpg"))]
         things = [Thing(pyramid, (labels > 0) * np.uint8(255), str(folder)) for pyramid, labels in frames]
         return [thing for thing in things if thing.side >= _SMALLEST_SIDE]
 

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.commands import wait_until
 from tests.support.footage import film
-from tests.support.scenes import vanishing
+from tests.support.scenes import Actor, Play, iou, vanishing
 from trackapp.editor.opening import open_session
 from trackapp.engine.engine import Engine
 from trackapp.project.results import ABSENT, INTERPOLATED, LOST, UNTRACKED
@@ -95,3 +95,16 @@ def test_unnamed_work_comes_back_with_its_video(editor, play):
     first.mark(None, 7)
     first.session.close()
     assert editor(play).session.document.targets[1].results.keyframes.tolist() == [7]
+
+
+def test_a_click_on_a_known_target_keeps_its_size_and_looks(editor, tmp_path):
+    def beside(i):
+        return Box(400 - 238 * (i >= 10), 90, 110, 110)
+
+    play = Play([Actor(beside, (220, 160, 20), 2), Actor(lambda i: Box(60 + 100 * (i >= 10), 120, 44, 44))], length=20)
+    edit = editor(film(play, tmp_path / "touching.mp4"))
+    edit.mark(None, 0, actor=1)
+    edit.session.click(1, edit.session.clip.frame(15), play.box(15, 1).centre)
+    wait_until(lambda: edit.rows()["key"][15])
+    clicked = edit.session.project.estimate(edit.rows()[15]).mask
+    assert iou(clicked.full(*play.size), play.mask(15, 1)) > 0.8

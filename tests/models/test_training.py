@@ -9,6 +9,7 @@ from models.training import __main__ as command
 from models.training import loop
 from models.training.crf_layer import CrfLayer
 from models.training.filter_layer import SolveFilter
+from models.training.mask_memory import Memoriser
 from models.training.mask_net import SKIP_NAMES, MaskNet
 from models.training.tracker_net import TrackerNet
 from models.training.trunk import STAGE_CHANNELS
@@ -111,9 +112,10 @@ def test_the_exported_masks_match_pytorch(train, weights):
     net.load_state_dict({name.removeprefix("net."): x for name, x in saved.items() if name.startswith("net.")})
     crops = 255 * torch.rand(1, 3, 160, 160)
     agree(folder / "mask_encoder.onnx", {"crops": crops}, skips := net.encoder(crops))
-    inputs = dict(
-        zip(SKIP_NAMES, skips, strict=True), hints=torch.rand(1, 4, 40, 40), remembered=torch.rand(1, 2, 16, 32)
-    )
+    seen = {"keys": skips[-2], "traits": skips[-1], "mask": torch.rand(1, 1, 40, 40)}
+    agree(folder / "mask_memory.onnx", seen, memory := Memoriser()(*seen.values()))
+    inputs = dict(zip(SKIP_NAMES, skips, strict=True), hints=torch.rand(1, 4, 40, 40))
+    inputs |= {"cells": memory[0], "classifier": net.classifier(memory[1])}
     agree(folder / "mask_decoder.onnx", inputs, net.decoder(*inputs.values()))
 
 

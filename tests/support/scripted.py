@@ -55,6 +55,9 @@ class _Tracker:
     def remove(self, id):
         del self._seeds[id]
 
+    def teach(self, id, frame, mask):
+        assert id in self._seeds
+
     def resume(self, id, frame, estimate):
         self._last[id] = _number(frame)
 

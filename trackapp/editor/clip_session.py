@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -39,6 +39,7 @@ from trackapp.video.live.camera import CameraChoice
 from trackapp.video.source import Clip
 
 from .playhead import Playhead
+from .pointer import Example
 from .session import Notice, Session, Work
 from .tasks import Kind, Shares, Task, Tasks
 
@@ -57,6 +58,7 @@ class ClipSession(Session):
         self.tasks, self._reader_behind = Tasks(self._attempt_task), Consumer(self._attempt, 1, "read behind")
         self._scrubber = Scrubber(clip.reopened())
         self._exports: WeakKeyDictionary[Task, Path] = WeakKeyDictionary()
+        self._example_frame = lru_cache(1)(self._frame_apart)
         self._outlined: tuple[int, Document] | None = None
 
     @property
@@ -229,6 +231,18 @@ class ClipSession(Session):
 
     def mark(self, id: int | None, frame: Frame, mark: Mark) -> None:
         self._set_keyframe(id, frame, Mark(as_box(mark.box, frame.canvas), mark.mask), alone=False)
+
+    def _frame_apart(self, index: int) -> Frame:
+        """Read without disturbing playback or scrubbing."""
+        with self.clip.reopened() as clip:
+            return clip.frame(index)
+
+    def _example_of(self, id: int, index: int) -> Example | None:
+        if not (target := self.document.targets.get(id)) or not len(keys := target.results.keyframes):
+            return None
+        nearest = int(keys[np.abs(keys - index).argmin()])
+        marked = self.project.estimate(target.results[nearest])
+        return Example(self._example_frame(nearest), Mark(marked.box, marked.mask)) if marked else None
 
     def _set_mask(self, id: int, frame: Frame, mark: Mark, alone: bool) -> None:
         self._set_keyframe(id, frame, mark, alone) if alone else self.mark(id, frame, mark)

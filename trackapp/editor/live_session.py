@@ -25,6 +25,7 @@ from trackapp.video.live.camera import CameraChoice
 from trackapp.video.live.source import LiveSource
 from trackapp.video.opening import name_of
 
+from .pointer import Example
 from .session import Notice, Session
 
 
@@ -58,6 +59,9 @@ class LiveSession(Session):
     def mark(self, id: int | None, frame: Frame, mark: Mark) -> None:
         check_target_count(len(self.document.targets) + (id is None))
         self._follow.mark(id, [frame, *(self._missed or ())], Mark(as_box(mark.box, frame.canvas), mark.mask))
+
+    def _example_of(self, id: int, index: int) -> Example | None:
+        return Example(*marked) if (marked := self._follow.last_marks.get(id)) else None
 
     def _run(self) -> None:
         with self.reporting(), closing(self._feed):

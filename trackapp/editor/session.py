@@ -28,7 +28,7 @@ from trackapp.video.live.camera import CameraChoice
 from trackapp.video.source import Source
 
 from .brush import Stroke, painted
-from .pointer import Hover, Pointer
+from .pointer import Example, Hover, Pointer
 from .preview import Preview, preview_of
 
 Work = Callable[[], object]
@@ -63,8 +63,8 @@ class Session(ABC):
         self.corrects_alone = False  # whether a correction of a mask leaves the frames around it as they are
         self._fault = ""  # why the effect could not be drawn in the last preview
         self._ticks: deque[float] = deque(maxlen=30)
-        self._pointing: tuple[Point, int] | None = None
-        self._hovers, self._clicks = Pointer(engine), Pointer(engine)
+        self._pointing: tuple[Point, int | None, int] | None = None
+        self._hovers, self._clicks = Pointer(engine, self._example_of), Pointer(engine, self._example_of)
         self._painter, self._hoverer, self._clicker = (
             Consumer(self._attempt, 256, name) for name in ("painter", "hover", "click")
         )
@@ -105,6 +105,10 @@ class Session(ABC):
     @abstractmethod
     def mark(self, id: int | None, frame: Frame, mark: Mark) -> None:
         """Say where a target is, or with None add one."""
+
+    @abstractmethod
+    def _example_of(self, id: int, index: int) -> Example | None:
+        """The user's mark of a target that is nearest to that frame."""
 
     @abstractmethod
     def hold(self) -> None:
@@ -216,10 +220,10 @@ class Session(ABC):
         offset = offset_at(point, pin, figure.pin_pose, view_of(preview.scene, self.source.size))
         self.restyle_target(id, lambda style: style.with_pin(replace(pin, offset=offset)))
 
-    def point_at(self, point: Point | None, deeper: int = 0) -> None:
-        """Preview what a click there would select. `deeper` steps from the whole to a part, or back."""
+    def point_at(self, point: Point | None, id: int | None = None, deeper: int = 0) -> None:
+        """Preview what `click` would select there. `deeper` steps from the whole to a part, or back."""
         depth = (self.hover.depth if self.hover else 0) + deeper
-        self._pointing = None if point is None else (point, depth)
+        self._pointing = None if point is None else (point, id, depth)
         if point is None:
             self.hover = None
         else:
@@ -250,7 +254,7 @@ class Session(ABC):
         self.point_at(None)
 
         def find() -> Mark:
-            hover = shown if shown and shown.holds(frame, point) else self._clicks.hover(frame, point, 0)
+            hover = shown if shown and shown.holds(frame, point, id) else self._clicks.hover(frame, point, id, 0)
             if not hover.mask.pixels.size:
                 raise InputError("there is no object there: drag a box around it instead")
             return Mark(hover.mask.box, hover.mask)

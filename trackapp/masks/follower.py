@@ -64,6 +64,7 @@ class MaskFollower:
             answer = networks.answer(expected.towards(b, 0.5), answer.mask, recall)
         if settings.X_prune:
             import cv2
+
             v = answer.mask.values
             n, pieces, stats, _ = cv2.connectedComponentsWithStats((v > 0).view(np.uint8))
             if n > 2:

@@ -50,4 +50,7 @@ class MaskMemory:
     def recall(self) -> Recall:
         marked = np.mean([self._first.equations, *self._marks], 0)
         equations = self._recent + self._settings.loyalty * (marked - self._recent)
-        return Recall(np.concatenate([self._first.cells, self._lately[0] * np.float32([1] * 32 + [self._settings.X_recent, 1])]), solve_classifier(equations, self._ridge))
+        return Recall(
+            np.concatenate([self._first.cells, self._lately[0] * np.float32([1] * 32 + [self._settings.X_recent, 1])]),
+            solve_classifier(equations, self._ridge),
+        )

@@ -102,7 +102,9 @@ class Selector:
         inside, outside, obeyed = list(clicks.inside), list(clicks.outside), Clicks()
         while inside or outside:
             # The two lists do not say which click came first. The next was most likely made on a mistake.
-            add = not outside or bool(inside and (not obeyed.inside or not holds(mask, inside[0]) or not holds(mask, outside[0])))
+            add = not outside or bool(
+                inside and (not obeyed.inside or not holds(mask, inside[0]) or not holds(mask, outside[0]))
+            )
             point = (inside if add else outside).pop(0)
             obeyed = Clicks(obeyed.inside + (point,) * add, obeyed.outside + (point,) * (not add))
             mask = self._obeyed(image, mask, point, add, obeyed)
@@ -121,7 +123,9 @@ class Selector:
             if side < 0.8 * mask.box.side:
                 region = region_around(Box.around(*change.box.centre, side, side))
                 self._networks.see(image, region)
-                answer = self._networks.answer(None, Logits.of(rough if _ROUGH else mask, 320), None, clicks.inside, clicks.outside)
+                answer = self._networks.answer(
+                    None, Logits.of(rough if _ROUGH else mask, 320), None, clicks.inside, clicks.outside
+                )
                 answer = answer._replace(mask=Logits(region, answer.mask.values + (-_BIAS if add else _BIAS)))
                 inner = region.grown(0.9)
                 near = self._finished(image, answer.mask, clicks).within(inner)

@@ -10,11 +10,11 @@ torch = pytest.importorskip("torch", reason="the train extra is not installed")
 from transformers.models.sam2_video.modeling_sam2_video import Sam2VideoInferenceSession
 
 from models.training.sam_graphs import DEVIATION, MEAN, load_sam
-from tests.support.footage import DEMO
 from tests.support.scenes import iou
 from trackapp.masks.sam.layout import CROP_SIZE
 from trackapp.masks.sam.networks import shared_networks
 from trackapp.values import Box, Patch
+from trackapp_assets import DEMO
 
 WHOLE = Box(0, 0, CROP_SIZE, CROP_SIZE)
 ON_THE_BALLOON = 150.0, 150.0

@@ -105,7 +105,8 @@ class Viewer(PictureView):
         selecting = model.tool in (Tool.MARK, Tool.ADD) and not grip and not amending and self.viewport.contains(point)
         if model.session:
             model.session.set_pointed_at(True)
-            model.session.point_at(point if selecting and not (model.clip and model.clip.playing) else None)
+            is_playing = model.clip and model.clip.playing
+            model.session.point_at(point if selecting and not is_playing else None, model.receiver)
             self.update()
 
     def leaveEvent(self, event: QEvent | None) -> None:
@@ -221,4 +222,4 @@ class Viewer(PictureView):
         self._wheeled += event.angleDelta().y()  # a touchpad sends a notch in many pieces
         if steps := int(self._wheeled / _NOTCH):
             self._wheeled = 0
-            session.point_at(hover.point, deeper=-steps)
+            session.point_at(hover.point, hover.target, deeper=-steps)

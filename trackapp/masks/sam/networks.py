@@ -91,7 +91,9 @@ class SamNetworks:
         in_crop = np.subtract(points, view.region[:2]) * CROP_SIZE / view.region[2:]
         return self._decode(view, in_crop, labels, lacks_memory=True)
 
-    def recalled(self, view: View, marked: Sequence[Memory], recent: Sequence[Memory], memories: int, elapsed: int) -> Candidate:
+    def recalled(
+        self, view: View, marked: Sequence[Memory], recent: Sequence[Memory], memories: int, elapsed: int
+    ) -> Candidate:
         """The target that was `marked`, the first time `elapsed` frames ago.
 
         `recent` is newest first. All give their pointers, and the first `memories` give their cells.

@@ -35,6 +35,7 @@ class Follow:
         """`marked` is told each target's id when its mark has taken effect."""
         self._draft, self._engine, self._marked = draft, engine, marked
         self._marks: deque[tuple[int | None, Sequence[Frame], Mark]] = deque()
+        self.last_marks: dict[int, tuple[Frame, Mark]] = {}
 
     def mark(self, id: int | None, frames: Sequence[Frame], mark: Mark) -> None:
         """From any thread. The mark is in the first of those frames, and the tracker catches up through the rest."""
@@ -51,6 +52,7 @@ class Follow:
         tracker.mask = document.style.masks
         for id in tracker.estimates.keys() - document.targets.keys():
             tracker.remove(id)
+            self.last_marks.pop(id, None)
         before = dict(tracker.estimates)
         is_cut = any(estimate.after_cut for estimate in tracker.update(newest.canvas).values())
         while self._marks:
@@ -68,6 +70,7 @@ class Follow:
     def _catch_up(self, newest: Frame, id: int | None, frames: Sequence[Frame], mark: Mark) -> int:
         tracker, marked, masks = self._tracker, frames[0], self._tracker.mask
         added = tracker.add(marked.canvas, mark.box, mark.mask, id)
+        self.last_marks[added] = marked, mark
         tracker.mask = False  # boxes alone catch up several times as fast
         for frame in frames[1:]:
             if marked.index < frame.index < newest.index:
