@@ -14,7 +14,7 @@ from trackapp.errors import TrackappError
 from .crf_layer import CrfLayer
 from .export import export_masks, export_tracker
 from .loop import Schedule, as_batch, train
-from .mask_loss import mask_losses
+from .mask_loss import Crf, mask_losses
 from .mask_net import MaskNet
 from .mask_views import boxed_pair, clicked_view
 from .photos import Library
@@ -40,7 +40,7 @@ def train_masks(library: Library, weights: Weights, args: argparse.Namespace) ->
 
     crf = CrfLayer()
 
-    def losses(random: np.random.Generator, crf: CrfLayer | None = None) -> dict[str, torch.Tensor]:
+    def losses(random: np.random.Generator, crf: Crf | None = None) -> dict[str, torch.Tensor]:
         boxed = [view for _ in range(5) for view in boxed_pair(library, random)]
         return mask_losses(net, boxed, [clicked_view(library, random) for _ in range(6)], random, crf)
 
@@ -48,7 +48,7 @@ def train_masks(library: Library, weights: Weights, args: argparse.Namespace) ->
     train(net, losses, Schedule(steps, 2.5e-3, 1.5e-4, args.seed), args.output / "masks.pt")
     # The CRF slows a step, and has little to refine until the decoder is good, so it joins for the last steps.
     both, schedule = nn.ModuleDict({"net": net, "crf": crf}), Schedule(steps // 8 + 1, 4e-4, 2e-5, args.seed + 1)
-    train(both, partial(losses, crf=crf), schedule, args.output / "masks_crf.pt")
+    train(both, partial(losses, crf=crf.calibrated), schedule, args.output / "masks_crf.pt")
     export_masks(net, crf.learned(), args.output)
 
 

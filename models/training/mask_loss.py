@@ -17,6 +17,7 @@ from .mask_net import MaskNet
 from .mask_views import MaskView, deep_point
 from .photos import bounds
 
+Crf = Callable[[Tensor, np.ndarray], Tensor]
 _VOTE = 5  # the log-odds that the pixel classifier's answer of 1 stands for
 
 
@@ -116,7 +117,7 @@ def mask_losses(
     boxed: list[MaskView],
     clicked: list[MaskView],
     random: Random,
-    crf: Callable[[Tensor, np.ndarray], Tensor] | None = None,
+    crf: Crf | None = None,
 ) -> dict[str, Tensor]:
     """Named losses. `boxed` holds adjacent pairs, in which each view is the other's memory."""
     views, paired = boxed + clicked, len(boxed)
