@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from trackapp.masks.hints import CROP_SIZE, HINT_STRIDE, draw_hints
+from trackapp.masks.hints import BOX, CROP_SIZE, HINT_STRIDE, draw_hints
 
 from .augment import Random, bent_grid
 from .loop import as_batch
@@ -67,6 +67,13 @@ def _earlier(view: MaskView, answer: np.ndarray, random: Random) -> np.ndarray:
     return cv2.remap(mask, moved, None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
 
 
+def _outgrown(corners: np.ndarray, random: Random) -> np.ndarray:
+    """A box that has not kept up with a limb that swings out, or with a car that turns side-on."""
+    inwards, sides = np.zeros(4), random.choice(4, random.integers(1, 3), replace=False)
+    inwards[sides] = random.uniform(0.12, 0.5 / len(sides) ** 0.7, len(sides))
+    return corners + inwards * (1, 1, -1, -1) * np.tile(corners[2:] - corners[:2], 2)  # type: ignore[no-any-return]
+
+
 def _second_hints(view: MaskView, answer: np.ndarray, random: Random) -> np.ndarray:
     """After a click: the answer, and more clicks. After a box: a tracker's box, and the mask of a frame ago."""
     if view.click is not None:
@@ -75,7 +82,12 @@ def _second_hints(view: MaskView, answer: np.ndarray, random: Random) -> np.ndar
     if random.random() < 0.06 and (click := deep_point(view.mask > 0.5, random)) is not None:
         return draw_hints(CROP_SIZE, inside=[click])  # a correction to a target that is known
     corners = _corners(view, random.choice([0.05, 0.11, 0.18]), random)
-    return draw_hints(CROP_SIZE, corners, _earlier(view, answer, random) if random.random() < 0.75 else None)
+    earlier = _earlier(view, answer, random) if random.random() < 0.8 else None
+    if random.random() < 0.33:
+        corners = _outgrown(corners, random)
+        if earlier is not None and random.random() < 0.7:  # the last mask missed that part too
+            earlier *= cv2.resize(draw_hints(CROP_SIZE, corners + np.array([-4, -4, 4, 4]))[BOX], earlier.shape)
+    return draw_hints(CROP_SIZE, corners, earlier)
 
 
 def _memories(

@@ -94,7 +94,7 @@ def boxed_pair(library: Library, random: Random) -> list[MaskView]:
         matrix = pose(1, random.normal(0, 0.15), 0, random.normal(0, 0.08), flip ^ (random.random() < 0.2))
         if random.random() < 0.12:  # it tumbles
             matrix = matrix @ pose(1, random.normal(0, 0.7), random.normal(0, 0.2))
-        at = _CENTRE + random.normal(0, 7, 2)
+        at = _CENTRE + random.normal(0, 7 if random.random() < 0.75 else 15, 2)
         grid = bent_grid(CROP_SIZE, random.uniform(0, 3), random, knots=5)
         views.append(
             _render(library, thing, target, Warp(_fit(matrix, box[2:], 0.12, random), box[:2], at, grid), random)
