@@ -11,44 +11,45 @@ from torch import nn
 
 from trackapp.errors import TrackappError
 
+from .augment import Random
 from .crf_layer import CrfLayer
 from .export import export_masks, export_tracker
 from .loop import Schedule, as_batch, train
-from .mask_loss import Crf, mask_losses
+from .mask_batch import mask_batch
+from .mask_loss import mask_losses
 from .mask_net import MaskNet
-from .mask_views import boxed_pair, clicked_view
 from .photos import Library
 from .tracker_loss import tracker_losses
 from .tracker_net import TrackerNet
 from .tracker_pairs import tracker_batch
 from .trunk import Weights, load_weights
 
+_CRF_STEPS, _CRF_BATCH = 600, 16
+
 
 def train_tracker(library: Library, weights: Weights, args: argparse.Namespace) -> None:
     net = TrackerNet(weights)
 
-    def losses(random: np.random.Generator) -> dict[str, torch.Tensor]:
-        images, boxes = tracker_batch(library, 10, random)
-        return tracker_losses(net, as_batch(images), torch.from_numpy(boxes), not args.plain_correlation)
+    def losses(batch: tuple[np.ndarray, np.ndarray], _: Random) -> dict[str, torch.Tensor]:
+        images, boxes = map(torch.from_numpy, batch)
+        return tracker_losses(net, as_batch(images), boxes, not args.plain_correlation)
 
-    train(net, losses, Schedule(args.steps or 28000, 3e-3, 1.2e-4, args.seed), args.output / "tracker.pt")
+    draw, schedule = partial(tracker_batch, library, 10), Schedule(args.steps or 28000, 3e-3, 1.2e-4, args.seed)
+    train(net, draw, losses, schedule, args.output / "tracker.pt", args.workers)
     export_tracker(net, args.output)
 
 
 def train_masks(library: Library, weights: Weights, args: argparse.Namespace) -> None:
-    net = MaskNet(weights)
+    net, crf = MaskNet(weights).to(args.device), CrfLayer()
+    draw, schedule = partial(mask_batch, library, args.batch), Schedule(args.steps or 6000, 5e-3, 3e-4, args.seed)
+    train(net, draw, partial(mask_losses, net), schedule, args.output / "masks.pt", args.workers)
 
-    crf = CrfLayer()
-
-    def losses(random: np.random.Generator, crf: Crf | None = None) -> dict[str, torch.Tensor]:
-        boxed = [view for _ in range(5) for view in boxed_pair(library, random)]
-        return mask_losses(net, boxed, [clicked_view(library, random) for _ in range(6)], random, crf)
-
-    steps = args.steps or 14000
-    train(net, losses, Schedule(steps, 2.5e-3, 1.5e-4, args.seed), args.output / "masks.pt")
-    # The CRF slows a step, and has little to refine until the decoder is good, so it joins for the last steps.
-    both, schedule = nn.ModuleDict({"net": net, "crf": crf}), Schedule(steps // 8 + 1, 4e-4, 2e-5, args.seed + 1)
-    train(both, partial(losses, crf=crf.calibrated), schedule, args.output / "masks_crf.pt")
+    # The CRF has little to refine until the decoder is good, so it joins for the last steps. It runs on the CPU, in
+    # batches too small for the batch norms to learn from, so those stay as they are.
+    both, draw = nn.ModuleDict({"net": net.cpu().eval(), "crf": crf}), partial(mask_batch, library, _CRF_BATCH)
+    schedule = Schedule(min(schedule.steps, _CRF_STEPS), 3e-5, 2e-6, args.seed + 1)
+    losses = partial(mask_losses, net, crf=crf.calibrated)
+    train(both, draw, losses, schedule, args.output / "masks_crf.pt", args.workers)
     export_masks(net, crf.learned(), args.output)
 
 
@@ -64,6 +65,9 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--steps", type=int, help="default: as many as the shipped network had")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
+    parser.add_argument("--workers", type=int, default=0, help="processes that draw batches; not on Windows")
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu", help="where the masks' networks train")
+    parser.add_argument("--batch", type=int, default=128, help="views in each of their steps")
     parser.add_argument("--plain-correlation", action="store_true", help="do not train through the filter")
     args = parser.parse_args(arguments)
 

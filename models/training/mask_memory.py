@@ -33,7 +33,7 @@ class PixelClassifier(nn.Module):
         self.log_ridge = nn.Parameter(torch.tensor(math.log(0.003)))
 
     def forward(self, equations: Tensor) -> Tensor:
-        ridge = self.log_ridge.exp() * torch.eye(equations.shape[1])
+        ridge = self.log_ridge.exp() * torch.eye(equations.shape[1], device=equations.device)
         return torch.linalg.solve(equations[..., :-1] + ridge, equations[..., -1:])[..., 0]  # type: ignore[no-any-return]
 
 

@@ -100,7 +100,7 @@ class Decoder(nn.Module):
         cells: Tensor,
         classifier: Tensor,
     ) -> tuple[Tensor, Tensor]:
-        with torch.autocast("cpu", enabled=False):
+        with torch.autocast(keys.device.type, enabled=False):
             votes = classified(traits, classifier)
             coarse_hints = functional.avg_pool2d(hints, 2)
             cues = torch.cat([coarse_hints, _likeness(keys, coarse_hints, cells), functional.avg_pool2d(votes, 2)], 1)

@@ -35,7 +35,8 @@ class FixedDepthwise(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None, None]:
         (gradient,), weight = gradients, ctx.weight
-        spread = torch.empty(ctx.shape, dtype=gradient.dtype, memory_format=torch.channels_last).zero_()
+        spread = torch.empty(ctx.shape, dtype=gradient.dtype, device=gradient.device, memory_format=torch.channels_last)
+        spread.zero_()
         spread[..., :: ctx.stride, :: ctx.stride] = gradient
         mirrored = weight.flip(2, 3).to(gradient.dtype)
         return functional.conv2d(spread, mirrored, None, 1, weight.shape[-1] // 2, 1, len(weight)), None, None, None

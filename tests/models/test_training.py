@@ -83,7 +83,8 @@ def train(tmp_path, weights, monkeypatch):
     monkeypatch.setattr(torch, "set_flush_denormal", lambda on: None)  # it would change floats for later tests
 
     def run(network, folder):
-        command.main([network, str(tmp_path), "--output", str(tmp_path / folder), "--steps=3", "--threads=1"])
+        brief = "--steps=3", "--batch=8", "--threads=1"
+        command.main([network, str(tmp_path), "--output", str(tmp_path / folder), *brief])
         return tmp_path / folder
 
     return run
@@ -121,9 +122,9 @@ def test_the_exported_masks_match_pytorch(train, weights):
 
 def test_an_interrupted_run_ends_like_a_whole_one(train, monkeypatch):
     whole = torch.load(train("tracker", "whole") / "tracker.pt")["net"]
-    batches = iter([command.tracker_batch] * 2)
-    with monkeypatch.context() as patch, pytest.raises(StopIteration):
+    batches = [command.tracker_batch] * 2
+    with monkeypatch.context() as patch, pytest.raises(IndexError):
         patch.setattr(loop, "_CHECKPOINT_EVERY", 1)
-        patch.setattr(command, "tracker_batch", lambda *arguments: next(batches)(*arguments))
+        patch.setattr(command, "tracker_batch", lambda *arguments: batches.pop()(*arguments))
         train("tracker", "resumed")
     torch.testing.assert_close(torch.load(train("tracker", "resumed") / "tracker.pt")["net"], whole)
