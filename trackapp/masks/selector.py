@@ -21,7 +21,7 @@ _SMALLEST_CROP, _CROP_STEP, _MOST_CROPS = 40, 1.4, 11
 _FINALISTS, _ZOOMS, _MOST_ZOOMS = 2, 2, 5
 _GROWTHS = (0.8, 1.2, 1.8)  # of a known target's size: the crops in which it is sought
 _SAME_SIZE = 0.3  # of predicted IoU, for an area that is e times larger or smaller than a known target's
-_CLOSER, _BIAS, _ROUGH = 0, 0, 1
+_CAUTION = 0.7  # log-odds; a correction changes only pixels of which the decoder is this sure
 _CLICK_RADIUS = 0.02  # in sides of the region; within it a click overrules the decoder
 
 
@@ -116,21 +116,7 @@ class Selector:
             return mask
         seed = mask.joined(Patch(int(point[0]), int(point[1]), np.ones((1, 1), bool)))
         answer = self._zoomed(image, Answer(Logits.of(seed, self._networks.size), 1), clicks)
-        if _CLOSER:
-            rough = changed_at(mask, self._finished(image, answer.mask, clicks), point, add)
-            change = rough.without(mask) if add else mask.without(rough)
-            side = max(_CLOSER * mask.box.side, 1.5 * max(change.box[2:]))
-            if side < 0.8 * mask.box.side:
-                region = region_around(Box.around(*change.box.centre, side, side))
-                self._networks.see(image, region)
-                answer = self._networks.answer(
-                    None, Logits.of(rough if _ROUGH else mask, 320), None, clicks.inside, clicks.outside
-                )
-                answer = answer._replace(mask=Logits(region, answer.mask.values + (-_BIAS if add else _BIAS)))
-                inner = region.grown(0.9)
-                near = self._finished(image, answer.mask, clicks).within(inner)
-                return changed_at(mask, mask.without(mask.within(inner)).joined(near), point, add)
-        soft = Logits(answer.mask.region, answer.mask.values + (-_BIAS if add else _BIAS))
+        soft = Logits(answer.mask.region, answer.mask.values + (-_CAUTION if add else _CAUTION))
         return changed_at(mask, self._finished(image, soft, clicks), point, add)
 
     def levels(self, image: np.ndarray, point: Point, whole: Patch) -> list[Patch]:
