@@ -15,7 +15,7 @@ from trackapp.compute.kernels import Array
 from trackapp.tracking.crop import Cropper
 from trackapp.values import Box, Patch
 
-from .crf import CrfSettings, Term, mean_field, potts
+from .crf import CrfSettings, mean_field, potts
 from .grid_crf import grid_crf
 from .higher_order import detection_term, superpixel_term, superpixels
 from .hints import CROP_SIZE
@@ -48,6 +48,11 @@ def _touching(boxes: dict[int, Box]) -> list[list[int]]:
     return groups
 
 
+def _cells(box: Box, region: Box, size: int) -> tuple[slice, slice]:
+    """The rows and columns that a box covers, in a square map of the region."""
+    return Box(*(size / np.tile(region[2:], 2) * box.shifted(-region.x, -region.y))).pixels(size, size)
+
+
 def _to_pixels(mask: Logits, within: Box, frame_size: tuple[int, int]) -> Patch:
     """The log-odds are interpolated before the threshold, which makes the outline smooth at any size."""
     x, y, w, h = (int(value) for value in mask.region)
@@ -69,10 +74,11 @@ class Refiner:
     def __call__(self, image: Image, claims: Sequence[Claim]) -> list[Patch]:
         """A patch for each claim. No pixel is in two."""
         patches = [Patch.empty()] * len(claims)
-        reaches = {index: reach for index, claim in enumerate(claims) if (reach := _reach(claim.mask))}
+        reaches = {index: box for index, claim in enumerate(claims) if (box := _reach(claim.mask))}
         for group in _touching(reaches):
             region = reduce(Box.joined, (claims[index].mask.region for index in group))
-            log_odds = self._solve(image, region, [claims[index] for index in group])
+            reach = reduce(Box.joined, (reaches[index] for index in group))
+            log_odds = self._solve(image, region, reach, [claims[index] for index in group])
             for place, index in enumerate(group):
                 rivals = np.delete(log_odds, place, 0).max(0, initial=0)
                 lead = Logits(region, log_odds[place] - rivals)
@@ -81,28 +87,31 @@ class Refiner:
                     patches[index] = patches[index].without(patches[earlier])
         return patches
 
-    def _solve(self, image: Image, region: Box, claims: list[Claim]) -> np.ndarray:
-        backend, method, cropper = self._backend, self._settings.crf, self._croppers[len(claims) > 1]
-        unary = np.stack([claim.mask.over(region, cropper.crops.shape[-1]) for claim in claims])
-        if method is Crf.NONE:
-            return unary
-        cropper.cut(image, [region])
-        crop = cropper.crops[0].transpose(1, 2, 0)
-        if method is Crf.GRID:
-            return backend.download(grid_crf(backend, crop, backend.upload(unary)))
-        compatibility = potts(len(claims) + 1)
-        compatibility[0] *= self._costs[0]
-        compatibility[1:] *= self._costs[1]
-        terms = self._terms(crop, region, claims)
-        return backend.download(mean_field(backend, crop, backend.upload(unary), compatibility, self._crf, terms))
+    def _solve(self, image: Image, region: Box, reach: Box, claims: list[Claim]) -> np.ndarray:
+        """Log-odds over the region. Only those within `reach` can end in a mask, so the rest are left as they were."""
+        cropper = self._croppers[len(claims) > 1]
+        size = cropper.crops.shape[-1]
+        log_odds = np.stack([claim.mask.over(region, size) for claim in claims])
+        if self._settings.crf is not Crf.NONE:
+            cropper.cut(image, [region])
+            rows, columns = _cells(reach, region, size)
+            boxed = np.zeros(log_odds.shape, bool)
+            for plane, claim in zip(boxed, claims, strict=True):
+                plane[_cells(claim.box.grown(1.15), region, size)] = True
+            crop, unary = cropper.crops[0, :, rows, columns].transpose(1, 2, 0), log_odds[:, rows, columns]
+            unary[:] = self._inferred(crop, unary, boxed[:, rows, columns], [claim.score for claim in claims])
+        return log_odds
 
-    def _terms(self, crop: Array, region: Box, claims: list[Claim]) -> list[Term]:
-        backend, method, size, terms = self._backend, self._settings.crf, len(crop), []
+    def _inferred(self, crop: Array, unary: np.ndarray, boxed: np.ndarray, scores: list[float]) -> np.ndarray:
+        backend, method, terms = self._backend, self._settings.crf, []
+        given = backend.upload(np.ascontiguousarray(unary))
+        if method is Crf.GRID:
+            return backend.download(grid_crf(backend, crop, given))
         if method in (Crf.SUPERPIXELS, Crf.HIGHER_ORDER):
             terms.append(superpixel_term(backend, superpixels(backend.download(crop).astype(np.uint8, order="C"))))
         if method in (Crf.DETECTION, Crf.HIGHER_ORDER):
-            inside, scale = np.zeros((len(claims), size, size)), size / np.tile(region[2:], 2)
-            for plane, claim in zip(inside, claims, strict=True):
-                plane[Box(*(scale * claim.box.grown(1.15).shifted(-region.x, -region.y))).pixels(size, size)] = 1
-            terms.append(detection_term(backend, inside, np.array([claim.score for claim in claims])))
-        return terms
+            terms.append(detection_term(backend, boxed.astype(float), np.array(scores)))
+        compatibility = potts(len(unary) + 1)
+        compatibility[0] *= self._costs[0]
+        compatibility[1:] *= self._costs[1]
+        return backend.download(mean_field(backend, crop, given, compatibility, self._crf, terms))
