@@ -1,5 +1,7 @@
 """Carries one target's mask from frame to frame."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from trackapp.canvas import Image
@@ -10,6 +12,13 @@ from .networks import Answer, Logits, MaskNetworks, region_around
 from .settings import MaskSettings
 
 _LEAST_AGREEMENT = 0.15  # a mask whose bounds overlap the tracker's box less than this is on something else
+_OUTGROWN, _HOLDS = 0.5, 0.8  # overlaps of a mask's bounds: with the box, and with the bounds of both
+_LEADING_AFTER = 2  # frames; in one, a mask may only have flickered onto a neighbour
+
+
+class Followed(NamedTuple):
+    mask: Logits
+    leads: bool  # whether the box should go on from this mask
 
 
 class MaskFollower:
@@ -22,10 +31,7 @@ class MaskFollower:
         given = Logits.of(mask, networks.size) if mask is not None and mask.pixels.size else None
         self.first_mask = given or networks.answer(box, networks.answer(box).mask).mask
         self._memory = MaskMemory(networks.impression(self.first_mask), networks.ridge, settings)
-        if settings.X_wide:
-            networks.see(image, region_around(box, settings.X_wide))
-            self._memory.widen(networks.impression(self.first_mask))
-        self._quality = 1.0
+        self._outgrown_for = 0  # frames in a row
         self._last: Logits | None = self.first_mask
         self._box = box
 
@@ -39,43 +45,35 @@ class MaskFollower:
         """Go on from this box and mask, not from the last answer."""
         self._box, self._last = box, Logits.of(mask, self._networks.size) if mask and mask.pixels.size else None
 
-    def step(self, image: Image, box: Box) -> Answer:
+    def step(self, image: Image, box: Box) -> Followed:
         """The mask in this frame, in which the tracker found `box`."""
-        networks, settings = self._networks, self._settings
-        last, expected = self._last, box
-        if last is not None:
-            motion = np.subtract(box.centre, self._box.centre)
-            last = Logits(last.region.shifted(*motion), last.values)
-            if (bounds := last.bounds()) and bounds.overlap(box) > _LEAST_AGREEMENT:
-                # The box lags behind a limb that swings out, and the mask may have missed a part, so take both.
-                limit = box.grown(settings.reach)
-                expected = box.joined(
-                    bounds.shifted(-limit.x, -limit.y).clipped(limit.w, limit.h).shifted(limit.x, limit.y)
-                )
-                if self._quality > settings.leading_above:
-                    expected = expected.towards(bounds, settings.X_lead)
-            else:
-                last = None
-        expected = expected.grown(settings.slack)
-        networks.see(image, region_around(expected, settings.X_margin))
-        recall = self._memory.recall()
-        answer = networks.answer(expected, last if settings.X_last else None, recall)
-        if settings.X_twice and (b := answer.mask.bounds()):
-            answer = networks.answer(expected.towards(b, 0.5), answer.mask, recall)
-        if settings.X_prune:
-            import cv2
-
-            v = answer.mask.values
-            n, pieces, stats, _ = cv2.connectedComponentsWithStats((v > 0).view(np.uint8))
-            if n > 2:
-                mass = np.bincount(pieces.ravel(), np.clip(v, 0, 8).ravel())
-                weak = mass < settings.X_prune * mass.max()
-                weak[0] = False
-                v[weak[pieces]] = -2
-        self._quality = answer.quality
+        networks, (expected, last) = self._networks, self._expectation(box)
+        networks.see(image, region_around(expected))
+        answer = networks.answer(expected, last, self._memory.recall())
         self._memory.note(networks.impression(answer.mask))
         self._last, self._box = answer.mask, box
-        return answer
+        self._outgrown_for = self._outgrown_for + 1 if has_outgrown(answer, box, self._settings) else 0
+        return Followed(answer.mask, self._outgrown_for >= _LEADING_AFTER)
+
+    def _expectation(self, box: Box) -> tuple[Box, Logits | None]:
+        """Where the target may be, and its last mask, moved as the box has."""
+        settings, last = self._settings, self._last
+        if last is not None:
+            last = Logits(last.region.shifted(*np.subtract(box.centre, self._box.centre)), last.values)
+        if not (last and (bounds := last.bounds()) and bounds.overlap(box) > _LEAST_AGREEMENT):
+            return box.grown(settings.slack), None
+        # The box lags behind a limb that swings out, and the mask may have missed a part, so take both.
+        limit = box.grown(settings.reach)
+        within = bounds.shifted(-limit.x, -limit.y).clipped(limit.w, limit.h).shifted(limit.x, limit.y)
+        return box.joined(within).grown(settings.slack), last
+
+
+def has_outgrown(answer: Answer, box: Box, settings: MaskSettings) -> bool:
+    """Whether a sure mask holds the box, and is far larger. A smaller one may be partly covered, so it never leads."""
+    bounds = answer.mask.bounds()
+    if bounds is None or answer.quality <= settings.leading_above:
+        return False
+    return bounds.overlap(box) < _OUTGROWN and bounds.overlap(bounds.joined(box)) > _HOLDS
 
 
 def corrected(box: Box, mask: Patch, share: float) -> Box:

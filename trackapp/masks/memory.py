@@ -40,9 +40,6 @@ class MaskMemory:
     def mark(self, marked: Impression) -> None:
         self._marks.append(marked.equations)
 
-    def widen(self, wide: Impression) -> None:
-        self._marks.append(wide.equations)
-
     def note(self, seen: Impression) -> None:
         self._recent = self._recent + self._settings.memory_rate * (seen.equations - self._recent)
         self._lately.append(seen.cells)
@@ -50,7 +47,4 @@ class MaskMemory:
     def recall(self) -> Recall:
         marked = np.mean([self._first.equations, *self._marks], 0)
         equations = self._recent + self._settings.loyalty * (marked - self._recent)
-        return Recall(
-            np.concatenate([self._first.cells, self._lately[0] * np.float32([1] * 32 + [self._settings.X_recent, 1])]),
-            solve_classifier(equations, self._ridge),
-        )
+        return Recall(np.concatenate([self._first.cells, self._lately[0]]), solve_classifier(equations, self._ridge))

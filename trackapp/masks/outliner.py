@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from trackapp.canvas import Image
 from trackapp.compute.backend import Backend
-from trackapp.values import Box, Estimate, Estimates, Patch, State
+from trackapp.values import Box, Doubt, Estimate, Estimates, Patch, State
 
 from .follower import MaskFollower, corrected
 from .networks import MaskNetworks
@@ -55,17 +55,23 @@ class Outliner:
         self, image: Image, estimates: Estimates, looseness: Mapping[int, float], known: Collection[int]
     ) -> Outlined:
         """The estimates, with masks. Those correct the boxes that are not `known`, in proportion to their looseness."""
-        claims = {}
+        claims, leading = {}, []
         for id, estimate in estimates.items():
             if estimate.state not in (State.TRACKED, State.UNCERTAIN):
                 self.resume(id, estimate)
                 continue
             if id not in self._followers:
                 self.start(id, image, estimate.box, None)
-            claims[id] = Claim(self._followers[id].step(image, estimate.box).mask, estimate.box, estimate.score)
+            followed = self._followers[id].step(image, estimate.box)
+            claims[id] = Claim(followed.mask, estimate.box, estimate.score)
+            if followed.leads and id not in known and looseness[id] == 1 and estimate.doubt is not Doubt.IDENTITY:
+                leading.append(id)
         outlined = dict(estimates)
         for id, mask in zip(claims, self._refine(image, list(claims.values())), strict=True):
             share = 0 if id in known else self._settings.box_correction * looseness[id]
             box = corrected(claims[id].box, mask, share)
+            if id in leading and mask.pixels.size:
+                box = mask.box
+                self._followers[id].resume(box, mask)
             outlined[id] = replace(estimates[id], box=box, mask=mask)
-        return Outlined(outlined)
+        return Outlined(outlined, leading)

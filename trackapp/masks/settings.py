@@ -20,11 +20,4 @@ class MaskSettings:
     loyalty: float = 0.6  # higher weighs the marked frames more, against the recent ones
     memory_lag: int = 5  # the age, in frames, of the recent one whose cells are matched; lower repeats mistakes
     leading_above: float = 0.7  # a predicted IoU; lower lets a less sure mask lead the box
-    X_recent: float = 1
-    X_wide: float = 0
-    X_lead: float = 0
-    X_last: float = 1
-    X_prune: float = 0
-    X_margin: float = 1.45
-    X_twice: float = 0
     box_correction: float = 0.55  # higher pulls the reported box further towards the mask's bounds
