@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -64,10 +64,14 @@ def train(
         optimiser.load_state_dict(saved["optimiser"])
         start = saved["step"]
     steps, history = range(start + 1, schedule.steps + 1), defaultdict(list)
-    batches = DataLoader(
-        steps,  # type: ignore[arg-type, var-annotated]
+
+    def drawn(step: Any) -> Batch:
+        return draw(np.random.default_rng([schedule.seed, step, 0]))
+
+    batches: DataLoader[Batch] = DataLoader(
+        steps,  # type: ignore[arg-type]
         batch_size=None,
-        collate_fn=lambda step: draw(np.random.default_rng([schedule.seed, step, 0])),
+        collate_fn=drawn,
         num_workers=workers,
         multiprocessing_context="fork" if workers else None,  # they share the photographs
     )

@@ -41,11 +41,15 @@ def _pyramid(image: np.ndarray) -> list[np.ndarray]:
     return [image, *(cv2.resize(image, size, interpolation=cv2.INTER_AREA) for size in sizes)]
 
 
-def _read(photo: Path) -> tuple[list[np.ndarray], np.ndarray]:
-    image, labels = cv2.imread(str(photo)), cv2.imread(str(photo.with_suffix(".png")), cv2.IMREAD_GRAYSCALE)
-    if image is None or labels is None or image.shape[:2] != labels.shape:
-        raise InputError(f"{photo} needs a readable .png mask of the same name and size")
+def _with_mask(image: np.ndarray, mask: Path) -> tuple[list[np.ndarray], np.ndarray]:
+    labels = cv2.imread(str(mask), cv2.IMREAD_GRAYSCALE)
+    if labels is None or image.shape[:2] != labels.shape:
+        raise InputError(f"{mask} must be a readable mask, of the same size as its picture")
     return _pyramid(image), labels
+
+
+def _read(photo: Path) -> tuple[list[np.ndarray], np.ndarray]:
+    return _with_mask(read_frames(photo)[0], photo.with_suffix(".png"))
 
 
 def _objects(labels: np.ndarray) -> list[np.ndarray]:
@@ -132,8 +136,10 @@ class Library:
     def _read_clip(folder: Path) -> list[Thing]:
         """Its frames are NAME.jpg beside each NAME.png, or else a video with the folder's name, beside it."""
         if (video := folder.with_suffix(".mp4")).exists():
-            masks = (cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in sorted(folder.glob("*.png")))
-            frames = list(zip(map(_pyramid, read_frames(video)), masks, strict=True))
+            images, paths = read_frames(video), sorted(folder.glob("*.png"))
+            if len(images) != len(paths):
+                raise InputError(f"{folder} needs a .png mask for each frame of {video.name}")
+            frames = [_with_mask(image, path) for image, path in zip(images, paths, strict=True)]
         else:
             frames = [_read(path) for path in sorted(folder.glob("*.jpg"))]
         things = [Thing(pyramid, (labels > 0) * np.uint8(255), str(folder)) for pyramid, labels in frames]

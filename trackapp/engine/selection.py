@@ -72,7 +72,7 @@ class Picker:
         """The thing at the point that is like a target, which was that mask in another frame."""
         image = as_image(frame)
         with self._backend.working():
-            return self._selector.find_again(image, *as_points([point], image), as_image(seen_in), seen_as)
+            return self._selector.find_again(image, as_points([point], image)[0], as_image(seen_in), seen_as)
 
     def levels(self, frame: np.ndarray, point: Point, whole: Patch) -> list[Patch]:
         with self._backend.working():

@@ -7,6 +7,7 @@ import pytest
 
 torch = pytest.importorskip("torch", reason="the train extra is not installed")
 
+from trackapp_assets import DEMO
 from transformers.models.sam2_video.modeling_sam2_video import Sam2VideoInferenceSession
 
 from models.training.sam_graphs import DEVIATION, MEAN, load_sam
@@ -14,7 +15,6 @@ from tests.support.scenes import iou
 from trackapp.masks.sam.layout import CROP_SIZE
 from trackapp.masks.sam.networks import shared_networks
 from trackapp.values import Box, Patch
-from trackapp_assets import DEMO
 
 WHOLE = Box(0, 0, CROP_SIZE, CROP_SIZE)
 ON_THE_BALLOON = 150.0, 150.0
@@ -32,7 +32,8 @@ def original(sam_weights):
 
 
 def session_of(frames):
-    video = (torch.from_numpy(np.stack(frames)[..., ::-1].copy()).permute(0, 3, 1, 2) - MEAN) / DEVIATION
+    """In a clip of under 16 frames, the original would scale its pointers' ages by the clip's length."""
+    video = (torch.from_numpy(np.stack(frames * 4)[..., ::-1].copy()).permute(0, 3, 1, 2) - MEAN) / DEVIATION
     session = Sam2VideoInferenceSession(video, CROP_SIZE, CROP_SIZE, dtype=torch.float32)
     session.obj_with_new_inputs = [1]
     return session, session.obj_id_to_idx(1)
