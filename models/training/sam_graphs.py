@@ -105,11 +105,12 @@ class Decoder(Stage):
         image = decoder.activation(decoder.upscale_conv2(image) + fine)
         presence, overlap, candidates = tokens[0, 0, :1], tokens[0, 0, 1:2], tokens[0, 0, 2:6]
         kernels = torch.cat([mlp(candidates[i : i + 1]) for i, mlp in enumerate(decoder.output_hypernetworks_mlps)])
+        presence = decoder.pred_obj_score_head(presence)[0]
         return (
             (kernels @ image.view(32, -1)).view(4, 4 * CELLS, 4 * CELLS),
             decoder.iou_prediction_head(overlap)[0],
-            sam.object_pointer_proj(candidates),
-            decoder.pred_obj_score_head(presence)[0],
+            torch.where(presence > 0, sam.object_pointer_proj(candidates), sam.no_object_pointer),
+            presence,
         )
 
 
