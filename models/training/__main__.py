@@ -41,7 +41,7 @@ def train_tracker(library: Library, weights: Weights, args: argparse.Namespace) 
 
 def train_masks(library: Library, weights: Weights, args: argparse.Namespace) -> None:
     net, crf = MaskNet(weights).to(args.device), CrfLayer()
-    draw, schedule = partial(mask_batch, library, args.batch), Schedule(args.steps or 6000, 5e-3, 3e-4, args.seed)
+    draw, schedule = partial(mask_batch, library, args.batch), Schedule(args.steps or 13000, 2.5e-3, 1.5e-4, args.seed)
     train(net, draw, partial(mask_losses, net), schedule, args.output / "masks.pt", args.workers)
 
     # The CRF has little to refine until the decoder is good, so it joins for the last steps. It runs on the CPU, in
@@ -67,7 +67,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
     parser.add_argument("--workers", type=int, default=0, help="processes that draw batches; not on Windows")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu", help="where the masks' networks train")
-    parser.add_argument("--batch", type=int, default=128, help="views in each of their steps")
+    parser.add_argument("--batch", type=int, default=16, help="views in each of their steps")
     parser.add_argument("--plain-correlation", action="store_true", help="do not train through the filter")
     args = parser.parse_args(arguments)
 

@@ -5,7 +5,18 @@ import numpy as np
 
 from trackapp.values import Box, Patch, Point
 
-_SLIVER = 0.012  # of the mask's side: where two masks differ by less, they only draw the same edge differently
+from .networks import Logits
+
+_SLIVER = 0.004  # of the mask's side: where two masks differ by less, they only draw the same edge differently
+_CAUTION, _ADDING, _REMOVING = 0.5, 2.0, 8.0  # log-odds: at a click, and more for each side of the mask away from it
+
+
+def cautious(answer: Logits, mask: Patch, point: Point, add: bool) -> Logits:
+    """The decoder's answer to a click, held back so that the further a pixel is, the surer its change must be."""
+    (x, y, w, h), steps = answer.region, (np.arange(len(answer.values), dtype=np.float32) + 0.5) / len(answer.values)
+    distance = np.hypot(x + w * steps - point[0], y + h * steps[:, None] - point[1]) / max(mask.box.side, 1)
+    change = -(_CAUTION + _ADDING * distance) if add else _CAUTION + _REMOVING * distance
+    return Logits(answer.region, (answer.values + change).astype(np.float32))
 
 
 def holds(mask: Patch, point: Point) -> bool:

@@ -1,4 +1,4 @@
-"""Selects an object by clicks: tries crops of every size around them, then zooms in on the best answers."""
+"""Selects an object by clicks: tries crops of every size around them, then zooms in on the best answer."""
 
 import math
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ import numpy as np
 from trackapp.compute.backend import Backend
 from trackapp.values import Box, Patch, Point
 
-from .correction import changed_at, holds
+from .correction import cautious, changed_at, holds
 from .memory import MaskMemory
 from .networks import Answer, Logits, MaskNetworks, region_around
 from .parts import part_boxes
@@ -18,10 +18,9 @@ from .refine import Claim, Refiner
 from .settings import MaskSettings
 
 _SMALLEST_CROP, _CROP_STEP, _MOST_CROPS = 40, 1.4, 11
-_FINALISTS, _ZOOMS, _MOST_ZOOMS = 2, 2, 5
+_ZOOMS, _FIRST_ZOOMS, _EXTRA_ZOOMS = 2, 4, 3  # the extra ones are for an answer that its crop cuts off
 _GROWTHS = (0.8, 1.2, 1.8)  # of a known target's size: the crops in which it is sought
 _SAME_SIZE = 0.3  # of predicted IoU, for an area that is e times larger or smaller than a known target's
-_CAUTION = 0.7  # log-odds; a correction changes only pixels of which the decoder is this sure
 _CLICK_RADIUS = 0.02  # in sides of the region; within it a click overrules the decoder
 
 
@@ -80,8 +79,7 @@ class Selector:
     def select(self, image: np.ndarray, clicks: Clicks) -> Patch:
         """The whole object. The first click finds it, and the others correct that answer."""
         first = Clicks(clicks.inside[:1])
-        ranked = self._ranked(self._survey(image, first))
-        best = self._ranked([self._zoomed(image, answer, first) for answer in ranked[:_FINALISTS]], ranked)[0]
+        best = self._zoomed(image, self._best(self._survey(image, first)), first, _FIRST_ZOOMS)
         return self.amend(image, self._finished(image, best.mask, first), clicks)
 
     def find_again(self, image: np.ndarray, point: Point, seen_in: np.ndarray, seen_as: Patch) -> Patch:
@@ -116,14 +114,14 @@ class Selector:
             return mask
         seed = mask.joined(Patch(int(point[0]), int(point[1]), np.ones((1, 1), bool)))
         answer = self._zoomed(image, Answer(Logits.of(seed, self._networks.size), 1), clicks)
-        soft = Logits(answer.mask.region, answer.mask.values + (-_CAUTION if add else _CAUTION))
+        soft = cautious(answer.mask, mask, point, add)
         return changed_at(mask, self._finished(image, soft, clicks), point, add)
 
     def levels(self, image: np.ndarray, point: Point, whole: Patch) -> list[Patch]:
         """Smallest first: parts of `whole` around the point, `whole` itself, and what it may be a part of."""
         networks, levels, clicks = self._networks, [whole], Clicks((point,))
         if larger := [answer for answer in self._survey(image, clicks) if _area(answer.mask) > 2 * whole.pixels.sum()]:
-            greater = self._finished(image, self._zoomed(image, self._ranked(larger)[0], clicks).mask, clicks)
+            greater = self._finished(image, self._zoomed(image, self._best(larger), clicks).mask, clicks)
             levels += [greater] * bool(greater.pixels.sum() > 1.5 * whole.pixels.sum())
         for box in part_boxes(image, point, whole):
             networks.see(image, region_around(box))
@@ -144,21 +142,20 @@ class Selector:
         return answers
 
     @staticmethod
-    def _ranked(answers: list[Answer], witnesses: list[Answer] | None = None) -> list[Answer]:
-        """Best first: sure of itself, and like the other answers that are."""
-        witnesses = witnesses or answers
-        weights = np.array([witness.quality for witness in witnesses]) ** 3 + 1e-9
+    def _best(answers: list[Answer]) -> Answer:
+        """One that is sure of itself, and like the other answers that are."""
+        weights = np.array([answer.quality for answer in answers]) ** 3 + 1e-9
 
         def merit(answer: Answer) -> float:
-            agreement = np.average([_overlap(answer.mask, witness.mask) for witness in witnesses], weights=weights)
+            agreement = np.average([_overlap(answer.mask, other.mask) for other in answers], weights=weights)
             return answer.quality + 0.5 * float(agreement)
 
-        return sorted(answers, key=merit, reverse=True)
+        return max(answers, key=merit)
 
-    def _zoomed(self, image: np.ndarray, answer: Answer, clicks: Clicks) -> Answer:
+    def _zoomed(self, image: np.ndarray, answer: Answer, clicks: Clicks, zooms: int = _ZOOMS) -> Answer:
         """The decoder refines its own answer, each time in a crop that fits that answer."""
-        for zoom in range(_MOST_ZOOMS):
-            if zoom >= _ZOOMS and not _is_cut_off(answer.mask, image):
+        for zoom in range(zooms + _EXTRA_ZOOMS):
+            if zoom >= zooms and not _is_cut_off(answer.mask, image):
                 break
             last = obeying(answer.mask, clicks)
             boxes = [Box.around(x, y, 4, 4) for x, y in clicks.inside]
