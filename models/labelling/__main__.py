@@ -48,7 +48,7 @@ def _of_shot(teacher: SamNetworks, shot: Path, count: int, objects: int, rate: f
 
 
 def _lay_out_for_scoring(labels: Labels, folder: Path) -> None:
-    """A folder for each object, of frames and masks, as `trackapp eval` reads them."""
+    """A folder for each object, of frames and masks, as the benchmarks' scorer reads them."""
     frames = read_frames(labels.source)
     for number, (masks, _) in enumerate(labels.tracks):
         (sequence := folder / f"{_name(labels.source)}-{number}").mkdir(parents=True, exist_ok=True)
