@@ -13,6 +13,7 @@ from .settings import MaskSettings
 
 _LEAST_AGREEMENT = 0.15  # a mask whose bounds overlap the tracker's box less than this is on something else
 _OUTGROWN, _HOLDS = 0.5, 0.8  # overlaps of a mask's bounds: with the box, and with the bounds of both
+_GENEROSITY = 2.0  # log-odds
 _LEADING_AFTER = 2  # frames; in one, a mask may only have flickered onto a neighbour
 
 
@@ -29,11 +30,16 @@ class MaskFollower:
         self._networks, self._settings = networks, settings
         networks.see(image, region_around(box))
         given = Logits.of(mask, networks.size) if mask is not None and mask.pixels.size else None
-        self.first_mask = given or networks.answer(box, networks.answer(box).mask).mask
+        self.first_mask = given or self._guess(box)
         self._memory = MaskMemory(networks.impression(self.first_mask), networks.ridge, settings)
         self._outgrown_for = 0  # frames in a row
         self._last: Logits | None = self.first_mask
         self._box = box
+
+    def _guess(self, box: Box) -> Logits:
+        """The decoder trims a generous mask better than it completes one that lacks a part."""
+        mask = self._networks.answer(box).mask
+        return self._networks.answer(box, Logits(mask.region, mask.values + _GENEROSITY)).mask
 
     def teach(self, image: Image, mask: Patch) -> None:
         """Remember another frame in which the user gave the mask."""
