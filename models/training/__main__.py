@@ -48,7 +48,7 @@ def train_masks(library: Library, weights: Weights, args: argparse.Namespace) ->
     # batches too small for the batch norms to learn from, so those stay as they are.
     both, draw = nn.ModuleDict({"net": net.cpu().eval(), "crf": crf}), partial(mask_batch, library, _CRF_BATCH)
     schedule = Schedule(min(schedule.steps, _CRF_STEPS), 3e-5, 2e-6, args.seed + 1)
-    losses = partial(mask_losses, net, crf=crf.calibrated)
+    losses = partial(mask_losses, net, crf=crf)
     train(both, draw, losses, schedule, args.output / "masks_crf.pt", args.workers)
     export_masks(net, crf.learned(), args.output)
 

@@ -58,11 +58,6 @@ class CrfLayer(nn.Module):
         super().__init__()
         start = _START | {"object_cost": 1, "background_cost": 1}  # of each label, beside a like pixel of the other
         self.logs = nn.ParameterDict({name: torch.tensor(math.log(value)) for name, value in start.items()})
-        self.log_temperature = nn.Parameter(torch.tensor(0.0))
-
-    def calibrated(self, logits: Tensor, images: np.ndarray) -> Tensor:
-        """For the loss. Mean field is overconfident, and would otherwise learn weights too weak to move an outline."""
-        return self(logits, images) / self.log_temperature.exp()  # type: ignore[no-any-return]
 
     def learned(self) -> dict[str, float]:
         return {name: log.exp().item() for name, log in self.logs.items()}

@@ -17,7 +17,7 @@ from .augment import Random
 
 Batch = TypeVar("Batch")
 _CHECKPOINT_EVERY = 250
-_CRF_RATE = 0.01  # its few settings are logs, and must be free to double or halve
+_CRF_RATE = 0.03  # its few settings are logs, and must be free to double or halve
 
 
 @dataclass(frozen=True)

@@ -43,13 +43,16 @@ def _placed(hints: Tensor, device: torch.device) -> Tensor:
     return hints.to(device).contiguous(memory_format=torch.channels_last)
 
 
-def mask_error(logits: Tensor, truth: Tensor) -> Tensor:
-    """Cross-entropy plus one less the soft IoU, for each of N maps."""
-    logits, truth = logits.flatten(1), truth.flatten(1)
-    answer = logits.sigmoid()
+def _overlap_error(logits: Tensor, truth: Tensor) -> Tensor:
+    """One less the soft IoU, for each of N maps."""
+    answer, truth = logits.flatten(1).sigmoid(), truth.flatten(1)
     shared = (answer * truth).sum(1)
-    overlap = (shared + 1) / (answer.sum(1) + truth.sum(1) - shared + 1)
-    return 2 * functional.binary_cross_entropy_with_logits(logits, truth, reduction="none").mean(1) + 1 - overlap
+    return 1 - (shared + 1) / (answer.sum(1) + truth.sum(1) - shared + 1)
+
+
+def mask_error(logits: Tensor, truth: Tensor) -> Tensor:
+    entropy = functional.binary_cross_entropy_with_logits(logits, truth, reduction="none").flatten(1).mean(1)
+    return 2 * entropy + _overlap_error(logits, truth)
 
 
 def _quality_error(quality: Tensor, logits: Tensor, truth: Tensor, unseen: Tensor) -> Tensor:
@@ -89,5 +92,7 @@ def mask_losses(net: MaskNet, batch: MaskBatch, random: Random, crf: Crf | None 
         + _quality_error(second_quality, second, truth, unseen),
     }
     if crf is not None:
-        losses["crf"] = 1.5 * mask_error(crf(second[:paired], batch.images[:paired].numpy()), truth[:paired]).mean()
+        # Mean field is overconfident, so cross-entropy would teach it weights too weak to move an outline.
+        refined = crf(second[:paired], batch.images[:paired].numpy())
+        losses["crf"] = 1.5 * _overlap_error(2 * refined, truth[:paired]).mean()
     return losses

@@ -50,7 +50,7 @@ def test_the_unrolled_crf_is_the_products_and_teaches_every_setting():
         CpuBackend(), image, logits[0].detach().numpy(), potts(2), CrfSettings(CRF_ITERATIONS, **settings)
     )
     np.testing.assert_allclose(refined[0].detach(), expected, atol=1e-3)
-    layer.calibrated(logits, image[None]).square().mean().backward()
+    refined.square().mean().backward()
     assert all(parameter.grad.abs().sum() > 0 for parameter in (logits, *layer.parameters()))
 
 

@@ -39,7 +39,7 @@ class MaskFollower:
     def _guess(self, box: Box) -> Logits:
         """The decoder trims a generous mask better than it completes one that lacks a part."""
         mask = self._networks.answer(box).mask
-        return self._networks.answer(box, Logits(mask.region, mask.values + _GENEROSITY)).mask
+        return self._networks.answer(box, mask.raised(_GENEROSITY)).mask
 
     def teach(self, image: Image, mask: Patch) -> None:
         """Remember another frame in which the user gave the mask."""

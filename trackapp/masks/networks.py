@@ -47,6 +47,9 @@ class Logits(NamedTuple):
         matrix, flags = np.array([[across, 0, x], [0, down, y]]), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(self.values, matrix, (size, size), flags=flags, borderValue=BACKGROUND)
 
+    def raised(self, log_odds: float) -> "Logits":
+        return Logits(self.region, self.values + log_odds)
+
     def bounds(self) -> Box | None:
         x, y, w, h = cv2.boundingRect((self.values > 0).view(np.uint8))
         across, down = self.region.w / len(self.values), self.region.h / len(self.values)

@@ -18,7 +18,9 @@ from .refine import Claim, Refiner
 from .settings import MaskSettings
 
 _SMALLEST_CROP, _CROP_STEP, _MOST_CROPS = 40, 1.4, 11
-_ZOOMS, _FIRST_ZOOMS, _EXTRA_ZOOMS = 2, 4, 3  # the extra ones are for an answer that its crop cuts off
+_ZOOMS, _EXTRA_ZOOMS = 2, 3  # the extra ones are for an answer that its crop cuts off
+_GENEROSITY = 1.0  # log-odds
+_WHOLENESS = 0.04  # of predicted IoU, for an area that is e times larger; higher prefers the holder to the thing
 _GROWTHS = (0.8, 1.2, 1.8)  # of a known target's size: the crops in which it is sought
 _SAME_SIZE = 0.3  # of predicted IoU, for an area that is e times larger or smaller than a known target's
 _CLICK_RADIUS = 0.02  # in sides of the region; within it a click overrules the decoder
@@ -79,7 +81,10 @@ class Selector:
     def select(self, image: np.ndarray, clicks: Clicks) -> Patch:
         """The whole object. The first click finds it, and the others correct that answer."""
         first = Clicks(clicks.inside[:1])
-        best = self._zoomed(image, self._best(self._survey(image, first)), first, _FIRST_ZOOMS)
+        best = self._best(self._survey(image, first))
+        for _ in range(_ZOOMS):  # the decoder trims a generous mask better than it completes one that lacks a part
+            best = self._zoomed(image, best._replace(mask=best.mask.raised(_GENEROSITY)), first, 1)
+        best = self._zoomed(image, best, first)
         return self.amend(image, self._finished(image, best.mask, first), clicks)
 
     def find_again(self, image: np.ndarray, point: Point, seen_in: np.ndarray, seen_as: Patch) -> Patch:
@@ -148,7 +153,7 @@ class Selector:
 
         def merit(answer: Answer) -> float:
             agreement = np.average([_overlap(answer.mask, other.mask) for other in answers], weights=weights)
-            return answer.quality + 0.5 * float(agreement)
+            return answer.quality + 0.5 * float(agreement) + _WHOLENESS * math.log(_area(answer.mask) + 1)
 
         return max(answers, key=merit)
 
