@@ -11,14 +11,15 @@ from trackapp import Box
 from .timing import against, seconds, within
 
 
-def update_time(size, side, targets=1, threads=1, mask=False, lost=False):
+def update_time(size, side, targets=1, threads=1, mask=False, lost=False, rigid=False):
     def place(number):
         x, y = (
             (size[0] * (number % 8 + 0.5) / 8, size[1] * (number // 8 + 0.5) / 4)
             if targets > 1
             else (size[0] / 2, size[1] / 2)
         )
-        return lambda i: None if lost and i else Box.around(x + i * side / 50, y, side, side)
+        stretch = 1 if rigid else 1.12  # a target that changes shape keeps the networks from resting
+        return lambda i: None if lost and i else Box.around(x + i * side / 50, y, side * stretch**i, side / stretch**i)
 
     play = Play([Actor(place(number), seed=number) for number in range(targets)], size)
     frames, tracker = [play.frame(index) for index in range(6)], trackapp.MultiTracker(mask, "cpu", threads)
@@ -34,6 +35,7 @@ def rows(scratch):
     for size, side in (((426, 240), 10), (full, 100), (huge, 60), (huge, 1000)):
         what = f"`update` at {size[1]}p, a box of {side} px"
         yield against(what, update_time(size, side), "480p, 60 px", update_time(small, 60), 1.5)
+    yield within("`update` at 1080p, a rigid target", update_time(full, 60, rigid=True))
     for targets, threads, most in ((4, 1, None), (16, 2, 9), (32, 2, None)):
         what = f"{targets} targets, {threads} thread{'s' * (threads > 1)}"
         yield against(what, update_time(full, 60, targets, threads), "one on one", update_time(full, 60), most)
