@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 import trackapp
+from tests.support.footage import SHARED, needs_shared
 from tests.support.scenes import Actor, Play, iou, two_objects
 from trackapp import Box
 from trackapp.engine.selection import Picker
@@ -39,3 +40,18 @@ def test_levels_reach_a_part_and_the_whole_from_either():
 def test_bad_clicks_name_their_cause(points, cause):
     with pytest.raises(ValueError, match=cause):
         trackapp.select(two_objects().frame(0), points)
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("clip", "point", "box"),
+    [
+        ("default_juggle", (652, 325), Box(616, 285, 76, 78)),
+        ("cups", (345, 100), Box(268, 0, 176, 196)),
+        ("cups", (655, 420), Box(570, 294, 168, 250)),
+        ("cups", (920, 420), Box(830, 294, 168, 250)),
+    ],
+)
+def test_a_click_takes_a_real_thing_and_not_its_holder(clip, point, box):
+    frame = cv2.VideoCapture(str(SHARED / "video" / f"{clip}.mp4")).read()[1]
+    assert trackapp.select(frame, [point]).box.overlap(box) > 0.8
