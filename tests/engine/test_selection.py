@@ -9,7 +9,7 @@ from trackapp import Box
 from trackapp.engine.selection import Picker
 
 
-@pytest.mark.parametrize("side", [15, 60, 440])
+@pytest.mark.parametrize("side", [12, 15, 22, 60, 440])
 def test_one_click_selects_an_object_of_any_size(side):
     play = Play([Actor(lambda i: Box.around(320, 240, side, side))], (640, 480))
     selection = trackapp.select(play.frame(0), [(320 + side / 4, 240 - side / 4)])  # beside its spots

@@ -21,6 +21,7 @@ _SMALLEST_CROP, _CROP_STEP, _MOST_CROPS = 40, 1.4, 11
 _ZOOMS, _EXTRA_ZOOMS = 2, 3  # the extra ones are for an answer that its crop cuts off
 _GENEROSITY = 1.0  # log-odds
 _WHOLENESS = 0.04  # of predicted IoU, for an area that is e times larger; higher prefers the holder to the thing
+_SCENERY = 0.75  # the share of the frame from which a mask is taken for the background
 _GROWTHS = (0.8, 1.2, 1.8)  # of a known target's size: the crops in which it is sought
 _SAME_SIZE = 0.3  # of predicted IoU, for an area that is e times larger or smaller than a known target's
 _CLICK_RADIUS = 0.02  # in sides of the region; within it a click overrules the decoder
@@ -144,7 +145,9 @@ class Selector:
         for side in np.geomspace(_SMALLEST_CROP, largest, count):
             self._networks.see(image, region_around(Box.around(*clicks.inside[0], side, side), margin=1))
             answers.append(self._networks.answer(inside=clicks.inside))
-        return answers
+        # In a crop that is larger than the frame, the whole picture looks like one object.
+        most = _SCENERY * image.shape[0] * image.shape[1]
+        return [answer for answer in answers if _area(answer.mask) < most] or answers
 
     @staticmethod
     def _best(answers: list[Answer]) -> Answer:
