@@ -34,7 +34,8 @@ def test_a_variable_rate_is_left_as_it_is(steps):
 def test_no_frame_moves_by_more_than_rounding_or_passes_another(steps, least):
     times = np.cumsum([0, *(least + step for step in steps)]) / 1000
     found = true_times(times)
-    assert found[0] == 0 and np.abs(found - times).max() < 0.002 and (np.diff(found) > 0).all()
+    # A frame and the first, from which it is counted, can each be out by a tick of up to 2 ms.
+    assert found[0] == 0 and np.abs(found - times).max() < 0.004 and (np.diff(found) > 0).all()
 
 
 def test_a_filmed_rate_replaces_the_files_times():

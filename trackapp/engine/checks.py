@@ -47,7 +47,7 @@ def as_box(values: Any, image: Image) -> Box:
     text = ",".join(f"{value:g}" for value in box)
     if min(box.w, box.h) <= 0:
         raise InputError(f"box {text} has no area: it is x, y, width, height")
-    if min(box.w, box.h) < 1:
+    if min(box.w, box.h) < 1 - 1e-6:
         raise InputError(f"box {text} is less than a pixel across: it is in pixels, not in shares of the frame")
     inside = box.clipped(width, height)
     if min(inside.w, inside.h) < 0.5:
