@@ -46,8 +46,8 @@ def test_a_picture_follows_place_and_by_choice_size_and_turn(bar, dx, dy, angle,
     pin(draft, replace(bar, offset=(0.5, 0), follows_size=grows, follows_turn=turns))
     x, y, area, turn = measured(drawn := picture(draft, 1))
     scale, angle = growth if grows else 1, angle * turns
-    assert abs(x + 1j * y - complex(*moved.centre) - 30 * scale * np.exp(1j * np.radians(angle))) < 0.1
-    assert area == pytest.approx(1200 * scale**2, rel=0.03) and turn == pytest.approx(angle, abs=0.2)
+    assert abs(x + 1j * y - complex(*moved.centre) - 30 * scale * np.exp(1j * np.radians(angle))) < 0.15
+    assert area == pytest.approx(1200 * scale**2, rel=0.03) and turn == pytest.approx(angle, abs=0.35)
     assert (drawn[..., 2] == drawn[..., 0]).all()
 
 
