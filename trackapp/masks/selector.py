@@ -20,7 +20,6 @@ from .settings import MaskSettings
 _SMALLEST_CROP, _CROP_STEP, _MOST_CROPS = 40, 1.4, 11
 _ZOOMS, _EXTRA_ZOOMS = 2, 3  # the extra ones are for an answer that its crop cuts off
 _GENEROSITY = 1.0  # log-odds
-_WHOLENESS = 0.04  # of predicted IoU, for an area that is e times larger; higher prefers the holder to the thing
 _SCENERY = 0.75  # the share of the frame from which a mask is taken for the background
 _GROWTHS = (0.8, 1.2, 1.8)  # of a known target's size: the crops in which it is sought
 _SAME_SIZE = 0.3  # of predicted IoU, for an area that is e times larger or smaller than a known target's
@@ -156,7 +155,7 @@ class Selector:
 
         def merit(answer: Answer) -> float:
             agreement = np.average([_overlap(answer.mask, other.mask) for other in answers], weights=weights)
-            return answer.quality + 0.5 * float(agreement) + _WHOLENESS * math.log(_area(answer.mask) + 1)
+            return answer.quality + 0.5 * float(agreement)
 
         return max(answers, key=merit)
 
