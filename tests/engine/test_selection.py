@@ -46,10 +46,10 @@ def test_bad_clicks_name_their_cause(points, cause):
 @pytest.mark.parametrize(
     ("clip", "box", "least"),
     [
-        ("default_juggle", Box(616, 285, 76, 78), 0.7),
+        ("default_juggle", Box(616, 285, 76, 78), 0.8),
         ("cups", Box(570, 294, 168, 250), 0.9),
         ("cups", Box(830, 294, 168, 250), 0.9),
-        ("cups", Box(268, 0, 176, 196), 0.5),  # the fingers around this one often come with it
+        ("cups", Box(268, 0, 176, 196), 0.8),
     ],
 )
 def test_most_clicks_take_a_real_thing_and_not_the_person_with_it(clip, box, least):

@@ -20,6 +20,8 @@ from .settings import MaskSettings
 _SMALLEST_CROP, _CROP_STEP, _MOST_CROPS = 40, 1.4, 11
 _ZOOMS, _EXTRA_ZOOMS = 2, 3  # the extra ones are for an answer that its crop cuts off
 _GENEROSITY = 1.0  # log-odds
+_CLOSER = 2  # crops
+_DISTINCT, _COMPLETE = 0.92, 0.85  # predicted IoUs: to be a thing of its own, and to lack no part
 _SCENERY = 0.75  # the share of the frame from which a mask is taken for the background
 _GROWTHS = (0.8, 1.2, 1.8)  # of a known target's size: the crops in which it is sought
 _SAME_SIZE = 0.3  # of predicted IoU, for an area that is e times larger or smaller than a known target's
@@ -81,11 +83,19 @@ class Selector:
     def select(self, image: np.ndarray, clicks: Clicks) -> Patch:
         """The whole object. The first click finds it, and the others correct that answer."""
         first = Clicks(clicks.inside[:1])
-        best = self._best(self._survey(image, first))
-        for _ in range(_ZOOMS):  # the decoder trims a generous mask better than it completes one that lacks a part
-            best = self._zoomed(image, best._replace(mask=best.mask.raised(_GENEROSITY)), first, 1)
-        best = self._zoomed(image, best, first)
-        return self.amend(image, self._finished(image, best.mask, first), clicks)
+        answers = self._survey(image, first)
+        place = self._best(answers)
+        # From afar, a thing merges with the hand that holds it. Grown from a closer crop, it stops at its own edge.
+        chosen = self._grown(image, answers[max(place - _CLOSER, 0)], first, 0)
+        if chosen.quality < _DISTINCT:
+            chosen = self._grown(image, answers[place], first, _GENEROSITY * (answers[place].quality < _COMPLETE))
+        return self.amend(image, self._finished(image, chosen.mask, first), clicks)
+
+    def _grown(self, image: np.ndarray, answer: Answer, clicks: Clicks, generosity: float) -> Answer:
+        """The decoder trims a generous mask better than it completes one that lacks a part."""
+        for _ in range(_ZOOMS):
+            answer = self._zoomed(image, answer._replace(mask=answer.mask.raised(generosity)), clicks, 1)
+        return self._zoomed(image, answer, clicks)
 
     def find_again(self, image: np.ndarray, point: Point, seen_in: np.ndarray, seen_as: Patch) -> Patch:
         """The thing at the point that has about the size and the looks that a target had in another picture."""
@@ -126,7 +136,7 @@ class Selector:
         """Smallest first: parts of `whole` around the point, `whole` itself, and what it may be a part of."""
         networks, levels, clicks = self._networks, [whole], Clicks((point,))
         if larger := [answer for answer in self._survey(image, clicks) if _area(answer.mask) > 2 * whole.pixels.sum()]:
-            greater = self._finished(image, self._zoomed(image, self._best(larger), clicks).mask, clicks)
+            greater = self._finished(image, self._zoomed(image, larger[self._best(larger)], clicks).mask, clicks)
             levels += [greater] * bool(greater.pixels.sum() > 1.5 * whole.pixels.sum())
         for box in part_boxes(image, point, whole):
             networks.see(image, region_around(box))
@@ -149,15 +159,15 @@ class Selector:
         return [answer for answer in answers if _area(answer.mask) < most] or answers
 
     @staticmethod
-    def _best(answers: list[Answer]) -> Answer:
-        """One that is sure of itself, and like the other answers that are."""
+    def _best(answers: list[Answer]) -> int:
+        """The place of one that is sure of itself, and like the other answers that are."""
         weights = np.array([answer.quality for answer in answers]) ** 3 + 1e-9
 
         def merit(answer: Answer) -> float:
             agreement = np.average([_overlap(answer.mask, other.mask) for other in answers], weights=weights)
             return answer.quality + 0.5 * float(agreement)
 
-        return max(answers, key=merit)
+        return int(np.argmax([merit(answer) for answer in answers]))
 
     def _zoomed(self, image: np.ndarray, answer: Answer, clicks: Clicks, zooms: int = _ZOOMS) -> Answer:
         """The decoder refines its own answer, each time in a crop that fits that answer."""
