@@ -16,7 +16,7 @@ def cautious(answer: Logits, mask: Patch, point: Point, add: bool) -> Logits:
     (x, y, w, h), steps = answer.region, (np.arange(len(answer.values), dtype=np.float32) + 0.5) / len(answer.values)
     distance = np.hypot(x + w * steps - point[0], y + h * steps[:, None] - point[1]) / max(mask.box.side, 1)
     change = -(_CAUTION + _ADDING * distance) if add else _CAUTION + _REMOVING * distance
-    return Logits(answer.region, (answer.values + change).astype(np.float32))
+    return answer.raised(change.astype(np.float32))
 
 
 def holds(mask: Patch, point: Point) -> bool:

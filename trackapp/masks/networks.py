@@ -47,7 +47,7 @@ class Logits(NamedTuple):
         matrix, flags = np.array([[across, 0, x], [0, down, y]]), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(self.values, matrix, (size, size), flags=flags, borderValue=BACKGROUND)
 
-    def raised(self, log_odds: float) -> "Logits":
+    def raised(self, log_odds: float | np.ndarray) -> "Logits":
         return Logits(self.region, self.values + log_odds)
 
     def bounds(self) -> Box | None:
