@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 import cv2
-import numpy as np
 import torch
 from torch import nn
 
@@ -21,22 +20,22 @@ from .mask_net import MaskNet
 from .photos import Library
 from .tracker_loss import tracker_losses
 from .tracker_net import TrackerNet
-from .tracker_pairs import tracker_batch
+from .tracker_sequences import tracker_batch
 from .trunk import Weights, load_weights
 
 _CRF_STEPS, _CRF_BATCH = 600, 16
 
 
 def train_tracker(library: Library, weights: Weights, args: argparse.Namespace) -> None:
-    net = TrackerNet(weights)
+    net = TrackerNet(weights).to(args.device)
 
-    def losses(batch: tuple[np.ndarray, np.ndarray], _: Random) -> dict[str, torch.Tensor]:
-        images, boxes = map(torch.from_numpy, batch)
-        return tracker_losses(net, as_batch(images), boxes, not args.plain_correlation)
+    def losses(batch: tuple[torch.Tensor, torch.Tensor], random: Random) -> dict[str, torch.Tensor]:
+        images, boxes = (part.to(args.device) for part in batch)
+        return tracker_losses(net, as_batch(images), boxes, random, not args.plain_correlation)
 
-    draw, schedule = partial(tracker_batch, library, 10), Schedule(args.steps or 28000, 3e-3, 1.2e-4, args.seed)
+    draw, schedule = partial(tracker_batch, library, args.batch), Schedule(args.steps or 28000, 3e-3, 1.2e-4, args.seed)
     train(net, draw, losses, schedule, args.output / "tracker.pt", args.workers)
-    export_tracker(net, args.output)
+    export_tracker(net.cpu(), args.output)
 
 
 def train_masks(library: Library, weights: Weights, args: argparse.Namespace) -> None:

@@ -5,6 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
+from .drift import Noise
 from .photos import Thing
 
 Random = np.random.Generator
@@ -22,7 +23,7 @@ def pixel_grid(size: int) -> np.ndarray:
     return np.dstack(np.meshgrid(*[np.arange(size, dtype=np.float32) + 0.5] * 2))
 
 
-def bent_grid(size: int, bend: float, random: Random, knots: int = 7) -> np.ndarray:
+def bent_grid(size: int, bend: float, random: Noise, knots: int = 7) -> np.ndarray:
     """The pixel grid, moved smoothly by about `bend` pixels."""
     noise = random.normal(0, bend, (knots, knots, 2)).astype(np.float32)
     return pixel_grid(size) + cv2.resize(noise, (size, size), interpolation=cv2.INTER_CUBIC)
@@ -32,7 +33,7 @@ class Warp:
     """Draws a photograph into a view so that its point `origin` lands on `at`."""
 
     def __init__(self, matrix: np.ndarray, origin: np.ndarray, at: np.ndarray, grid: np.ndarray) -> None:
-        inverse = np.linalg.inv(matrix)
+        self.at, inverse = at, np.linalg.inv(matrix)
         self._source = cv2.transform(grid, np.column_stack([inverse, origin - inverse @ at - 0.5]))
         self._level = int(np.clip(0.5 * np.log2(abs(np.linalg.det(inverse))) + 0.2, 0, 2))
 
@@ -51,7 +52,7 @@ def paste(under: np.ndarray, over: np.ndarray, mask: np.ndarray) -> np.ndarray:
     return cv2.blendLinear(over, under, alpha, 1 - alpha)
 
 
-def cutout(thing: Thing, side: float, at: np.ndarray, size: int, random: Random) -> tuple[np.ndarray, np.ndarray]:
+def cutout(thing: Thing, side: float, at: np.ndarray, size: int, random: Noise) -> tuple[np.ndarray, np.ndarray]:
     """The object's image and mask in a view, `side` pixels across and centred on `at`."""
     matrix = pose(side / thing.side, random.normal(0, 0.15), random.normal(0, 0.1), flip=random.random() < 0.5)
     warp = Warp(matrix, thing.box[:2], at, pixel_grid(size))
@@ -67,7 +68,7 @@ class Backdrop:
         self._scale = size / extent.min() * random.uniform(1.1, 2.4)
         self._origin = extent * random.uniform(0.3, 0.7, 2)
 
-    def view(self, random: Random) -> np.ndarray:
+    def view(self, random: Noise) -> np.ndarray:
         at = self._size * random.normal(0.5, 0.15, 2)
         matrix = pose(self._scale * np.exp(random.normal(0, 0.1)), random.normal(0, 0.05))
         return Warp(matrix, self._origin, at, pixel_grid(self._size)).image(self._pyramid)
@@ -95,13 +96,23 @@ def part_of(thing: Thing, random: Random) -> np.ndarray:
     return thing.mask if plain or cv2.countNonZero(part) < 100 else part
 
 
-def recolour(image: np.ndarray, strength: float, random: Random) -> np.ndarray:
+def recolour(image: np.ndarray, strength: float, random: Noise) -> np.ndarray:
     """Another exposure, contrast, white balance and saturation."""
     saturation = np.exp(random.normal(0, 0.25 * strength))
     contrast = np.exp(random.normal(-0.05 * strength, 0.2 * strength))
     gains = np.exp(random.normal(-0.05 * strength, 0.2 * strength) + random.normal(0, 0.07 * strength, 3))
     mix = contrast * (saturation * np.eye(3) + (1 - saturation) / 3)
     return cv2.transform(image, gains[:, None] * np.column_stack([mix, np.full(3, 110 * (1 - contrast))]))
+
+
+def veiled(image: np.ndarray, random: Random) -> np.ndarray:
+    """Seen through cloud, spray, glare or shadow, or through a shower of flakes."""
+    size, is_flaky = image.shape[0], random.random() < 0.25
+    knots = int(random.integers(20, 50) if is_flaky else random.integers(3, 8))
+    noise = cv2.resize(random.normal(0, 1, (knots, knots)).astype(np.float32), (size, size), interpolation=cv2.INTER_CUBIC)
+    cover = np.clip(3 * noise - 1.5, 0, 1) if is_flaky else np.clip(0.25 * noise + random.uniform(0.2, 0.6), 0, 0.85)
+    colour = np.clip(random.choice([15, 160, 235]) + random.normal(0, 70 if is_flaky else 15, 3), 0, 255)
+    return cv2.blendLinear(np.full_like(image, colour), image, cover, 1 - cover)
 
 
 def grey(image: np.ndarray) -> np.ndarray:

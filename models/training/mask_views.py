@@ -83,7 +83,7 @@ def _fit(matrix: np.ndarray, extent: np.ndarray, noise: float, random: Random) -
 
 def boxed_pair(library: Library, random: Random) -> list[MaskView]:
     """One object in two frames, each cropped around a tracker's imperfect box."""
-    things = library.pair(random, from_clips=0.12, from_shots=0.36)
+    things = library.sequence(random, 2, from_clips=0.12, from_shots=0.36)
     still = things[0] is things[1]
     part = part_of(things[0], random) if still and things[0].side > 100 and random.random() < 0.04 else None
     flip = random.random() < 0.5

@@ -20,6 +20,7 @@ class Thing:
     mask: np.ndarray  # the photograph's size; 255 on the object
     group: str  # its folder, whose objects tend to be alike
     is_whole: bool = True  # else a part of something
+    is_chosen: bool = True  # the subject of its picture, and not something else that the model found there
     box: np.ndarray = field(init=False)  # centre x, centre y, width, height
 
     def __post_init__(self) -> None:
@@ -36,7 +37,7 @@ def bounds(mask: np.ndarray) -> np.ndarray:
     return np.array([x + w / 2, y + h / 2, w, h], np.float32)
 
 
-def _pyramid(image: np.ndarray) -> list[np.ndarray]:
+def pyramid_of(image: np.ndarray) -> list[np.ndarray]:
     sizes = [(max(image.shape[1] // by, 1), max(image.shape[0] // by, 1)) for by in (2, 4)]
     return [image, *(cv2.resize(image, size, interpolation=cv2.INTER_AREA) for size in sizes)]
 
@@ -45,7 +46,7 @@ def _with_mask(image: np.ndarray, mask: Path) -> tuple[list[np.ndarray], np.ndar
     labels = cv2.imread(str(mask), cv2.IMREAD_GRAYSCALE)
     if labels is None or image.shape[:2] != labels.shape:
         raise InputError(f"{mask} must be a readable mask, of the same size as its picture")
-    return _pyramid(image), labels
+    return pyramid_of(image), labels
 
 
 def _read(photo: Path) -> tuple[list[np.ndarray], np.ndarray]:
@@ -74,11 +75,12 @@ def own_objects(photo: Path) -> tuple[np.ndarray, list[np.ndarray]]:
 def _labelled(labels: Labels) -> list[list[Thing]]:
     """Each object, in the frames that show enough of it."""
     frames, group, tracks = read_frames(labels.source), str(labels.source.parent), []
-    pyramids, size = [_pyramid(frames[index]) for index in labels.frames], frames[0].shape[1::-1]
-    for masks, is_whole in labels.tracks:
+    pyramids, size = [pyramid_of(frames[index]) for index in labels.frames], frames[0].shape[1::-1]
+    for place, (masks, is_whole) in enumerate(labels.tracks):
         least = 0.25 * max(mask.pixels.sum() for mask in masks)
         seen = [(pyramid, mask) for pyramid, mask in zip(pyramids, masks, strict=True) if mask.pixels.sum() > least]
-        things = [Thing(pyramid, mask.full(*size) * np.uint8(255), group, is_whole) for pyramid, mask in seen]
+        kind = group, is_whole, is_whole and not place
+        things = [Thing(pyramid, mask.full(*size) * np.uint8(255), *kind) for pyramid, mask in seen]
         tracks.append([thing for thing in things if thing.side >= _SMALLEST_SIDE])
     return tracks
 
@@ -158,19 +160,22 @@ class Library:
         other = alike[random.integers(len(alike))]
         return self.any(random) if other.pyramid is thing.pyramid else other
 
-    def pair(self, random: np.random.Generator, from_clips: float, from_shots: float = 0) -> tuple[Thing, Thing]:
-        """One object twice: in two frames of a clip or a shot, with those chances, or else in the same photograph."""
+    def sequence(self, random: np.random.Generator, count: int, from_clips: float, from_shots: float) -> list[Thing]:
+        """One object in frames of a clip or a shot, with those chances, or else in the same photograph each time.
+
+        The frames are in order, forwards or backwards. They repeat only if there are too few.
+        """
         chance = random.random()
         if self.clips and chance < from_clips:
             track = self.clips[random.integers(len(self.clips))]
         elif self.shots and chance > 1 - from_shots:
             track = self.shots[_drawn(self._cumulative_shots, random)]
         else:
-            return (thing := self.any(random)), thing
-        first, second = random.choice(len(track), 2, replace=False)
-        return track[first], track[second]
+            return [self.any(random)] * count
+        frames = np.sort(random.choice(len(track), min(count, len(track)), replace=False))[:: random.choice([-1, 1])]
+        return [track[frame] for frame in np.resize(frames, count)]
 
     def whole(self, random: np.random.Generator, from_clips: float, from_shots: float) -> Thing:
-        while not (thing := self.pair(random, from_clips, from_shots)[0]).is_whole:
+        while not (thing := self.sequence(random, 1, from_clips, from_shots)[0]).is_whole:
             pass
         return thing

@@ -1,4 +1,4 @@
-"""What the tracking networks are taught. Each view of a pair is the other's template."""
+"""What the tracking networks are taught. They follow the target through each sequence, as in use."""
 
 import torch
 from torch import Tensor
@@ -6,13 +6,17 @@ from torch.nn import functional
 
 from trackapp.tracking.layout import CORRECTION_RIDGE, LABEL_FLOOR, LABEL_SIGMA, STRIDE, TARGET_SIDE, TEMPLATE_STEPS
 
+from .augment import Random
 from .filter_layer import SolveFilter, respond
 from .tracker_net import TrackerNet
+from .tracker_sequences import VIEWS
+
+_FIRST_STEP, _LATER_STEP = 0.6, 0.6  # a view stands for many frames, each of which takes a smaller step
 
 
 def sample_template(features: Tensor, boxes: Tensor) -> Tensor:
     """Features (N, C, H, W) at the template's cells in centred boxes (N, 4): (N, C, cells)."""
-    steps = torch.from_numpy(TEMPLATE_STEPS)
+    steps = torch.from_numpy(TEMPLATE_STEPS).to(boxes)
     offsets = torch.stack(torch.meshgrid(steps, steps, indexing="xy"), -1)
     cells = (boxes[:, None, None, :2] + offsets * boxes[:, None, None, 2:]) / STRIDE
     grid = 2 * cells / (features.shape[-1] - 1) - 1
@@ -37,48 +41,79 @@ def _overlap(answer: Tensor, offsets: Tensor, sizes: Tensor) -> tuple[Tensor, Te
     return shared / (size.prod(1) + sizes.prod(1) - shared), error
 
 
+def _by_view(x: Tensor) -> list[Tensor]:
+    return [view.contiguous() for view in x.unflatten(0, (-1, VIEWS)).unbind(1)]
+
+
+def _corrected(filters: Tensor, features: Tensor, label: Tensor, response: Tensor, step: float) -> Tensor:
+    """The update of `trackapp.tracking.filter`."""
+    error = label - torch.where(label > LABEL_FLOOR, response, response.relu())
+    ridge = label.new_full((), CORRECTION_RIDGE / label[0].numel())
+    return filters + step * SolveFilter.apply(features, error[:, None], ridge)  # type: ignore[no-any-return]
+
+
+def _filter_responses(net: TrackerNet, features: Tensor, windows: Tensor, labels: Tensor) -> list[Tensor]:
+    """The filter is solved on the first view. Each later one is scored, and then updates it."""
+    (first, *later), (label, *later_labels) = _by_view(features), _by_view(labels)
+    ridge = net.log_ridge.exp() / label[0].numel()
+    filters = SolveFilter.apply(first * _by_view(windows)[0], label[:, None], ridge)
+    response, step, responses = respond(filters, first), _FIRST_STEP, []
+    for seen, wanted, view in zip([first, *later], [label, *later_labels], later, strict=False):
+        filters = _corrected(filters, seen, wanted, response, step)
+        response, step = respond(filters, view), _LATER_STEP
+        responses.append(response)
+    return responses
+
+
+def _plain_responses(features: Tensor, windows: Tensor, labels: Tensor) -> list[Tensor]:
+    """The first view's own features are the kernel, as in SiamFC."""
+    (first, *later), window, label = _by_view(features), _by_view(windows)[0], _by_view(labels)[0][:, None]
+    centred = torch.fft.irfft2(torch.fft.rfft2(first * window) * torch.fft.rfft2(label).conj())
+    kernel = centred / (window.sum((2, 3), keepdim=True) * label.sum((2, 3), keepdim=True))
+    return [respond(kernel, view) for view in later]
+
+
 def _filter_losses(
-    net: TrackerNet, features: Tensor, offsets: Tensor, sizes: Tensor, partner: Tensor, through_filter: bool
+    net: TrackerNet, features: Tensor, offsets: Tensor, sizes: Tensor, through_filter: bool
 ) -> dict[str, Tensor]:
-    label = _gaussian(offsets, LABEL_SIGMA)
     spread = (sizes * sizes.prod(1, keepdim=True).sqrt()).sqrt()
-    features = features.contiguous()
-    window = _gaussian(offsets, net.log_window.exp() * spread)[:, None]
-    if through_filter:
-        cells = label[0].numel()
-        filters = SolveFilter.apply(features * window, label[:, None], net.log_ridge.exp() / cells)
-        own = respond(filters, features)
-        error = torch.where(label > LABEL_FLOOR, label - own, -own.relu())
-        filters = filters + 0.6 * SolveFilter.apply(features, error[:, None], torch.tensor(CORRECTION_RIDGE / cells))
-    else:
-        centred = torch.fft.rfft2(features * window) * torch.fft.rfft2(label[:, None]).conj()
-        filters = torch.fft.irfft2(centred) / (window.sum((2, 3), keepdim=True) * label[0].sum())
-    response = respond(filters[partner], features)
+    views = features, _gaussian(offsets, net.log_window.exp() * spread)[:, None], _gaussian(offsets, LABEL_SIGMA)
+    response = torch.cat(_filter_responses(net, *views) if through_filter else _plain_responses(*views))
+    label = torch.cat(_by_view(views[2])[1:])
     return {
-        "filter": 0.5 * _ranking(response * net.log_sharpness.exp(), label.square()),
-        "fit": 0.5 * (response - label).square().sum((1, 2)).mean(),
+        "filter": 0.6 * _ranking(response * net.log_sharpness.exp(), label.square()),
+        "fit": 0.6 * (response - label).square().sum((1, 2)).mean(),
     }
 
 
-def tracker_losses(net: TrackerNet, images: Tensor, boxes: Tensor, through_filter: bool = True) -> dict[str, Tensor]:
-    """Named losses for images (N, 3, H, W) in adjacent pairs, and their centred boxes (N, 4).
+def _remembered(x: Tensor, loyalty: Tensor) -> Tensor:
+    """For each view, a mix of the first one's value and the previous one's. The first is given the last one's."""
+    views = x.unflatten(0, (-1, VIEWS))
+    first = views[:, [-1] + [0] * (VIEWS - 1)].flatten(0, 1)
+    return views.roll(1, 1).flatten(0, 1).lerp(first, loyalty.view(-1, *[1] * (x.ndim - 1)))
 
-    Without `through_filter`, the filter's features learn from plain cross-correlation, as in SiamFC.
+
+def tracker_losses(
+    net: TrackerNet, images: Tensor, boxes: Tensor, random: Random, through_filter: bool = True
+) -> dict[str, Tensor]:
+    """Named losses for images (N, 3, H, W) in sequences of `VIEWS`, and their centred boxes (N, 4).
+
+    Without `through_filter`, the filter's features learn from plain cross-correlation.
     """
-    count = len(images)
+    count, device = len(images), images.device
     features, filter_features = net.backbone(images)
-    centres = torch.arange(features.shape[-1]) * float(STRIDE)
+    centres = torch.arange(features.shape[-1], device=device) * float(STRIDE)
     offsets = boxes[:, :2, None, None] - torch.stack(torch.meshgrid(centres, centres, indexing="xy"))
     sizes = boxes[:, 2:, None, None]
-    partner = torch.arange(count) ^ 1
+    loyalty = torch.from_numpy(random.uniform(0.1, 1.3, count).clip(max=1)).to(boxes)
+    templates = _remembered(sample_template(features, boxes), loyalty)
+    aspect = _remembered((boxes[:, 2:3] / boxes[:, 3:]).log(), loyalty)
 
-    # Some views are also searched for another pair's object, which they must not find.
-    strangers = torch.arange(0, count, 4)
-    searched = torch.cat([torch.arange(count), strangers])
-    sought = torch.cat([partner, (strangers + 2) % count])
-    aspect = (boxes[:, 2:3] / boxes[:, 3:]).log()
+    # One view of each sequence is also searched for the last sequence's object, which it must not find.
+    own, strangers = torch.arange(count, device=device), torch.arange(2, count, VIEWS, device=device)
+    searched, sought = torch.cat([own, strangers]), torch.cat([own, strangers.roll(1)])
     searched_features = features[searched].contiguous(memory_format=torch.channels_last)
-    answers = net.head(searched_features, sample_template(features, boxes)[sought], aspect[sought])
+    answers = net.head(searched_features, templates[sought], aspect[sought])
     answer = answers[:count]
 
     near = _gaussian(offsets, (0.16 * sizes).clamp(min=5.5))
@@ -90,7 +125,7 @@ def tracker_losses(net: TrackerNet, images: Tensor, boxes: Tensor, through_filte
     surprise = functional.binary_cross_entropy_with_logits(answers[:, 0], wanted, reduction="none")
     misjudged = functional.binary_cross_entropy_with_logits(answer[:, 1], overlap.detach(), reduction="none")
     return {
-        **_filter_losses(net, filter_features, offsets, sizes, partner, through_filter),
+        **_filter_losses(net, filter_features, offsets, sizes, through_filter),
         "centre": (surprise * (answers[:, 0].sigmoid() - wanted).abs()).sum() / (2 * count),
         "rank": 0.3 * _ranking(answer[:, 0], near),
         "iou": 3 * (weight * (1 - overlap)).sum(),

@@ -103,6 +103,9 @@ class Trunk(nn.Module):
         super().__init__()
         self.stages = nn.ModuleList(_stage(weights, index) for index in range(stages))
         self.stages[:_FROZEN_STAGES].requires_grad_(False)
+        for layer in self.modules():
+            if isinstance(layer, FoldedConv) and layer.groups > 1:
+                layer.requires_grad_(False)  # on a CPU, their gradients would take a third of each step
         self.register_buffer("mean", torch.tensor(_MEAN_BGR).view(1, 3, 1, 1))
 
     def forward(self, image: Tensor) -> list[Tensor]:

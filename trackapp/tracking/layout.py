@@ -2,6 +2,8 @@
 
 import numpy as np
 
+CROP_SIZE = 128  # pixels across what the networks see
+THINNEST = 5.0  # a crop stretches a box whose aspect ratio is past this, so that it fits
 STRIDE = 8  # feature cell i is centred on crop coordinate STRIDE * i
 TARGET_SIDE = 40.0  # the target's geometric-mean side in a crop, in pixels
 LABEL_SIGMA = 6.0  # width of the filter's desired response, in crop pixels
