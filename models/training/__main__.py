@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import cv2
+import numpy as np
 import torch
 from torch import nn
 
@@ -12,18 +13,20 @@ from trackapp.errors import TrackappError
 
 from .augment import Random
 from .crf_layer import CrfLayer
-from .export import export_masks, export_tracker
+from .export import export_masks
 from .loop import Schedule, as_batch, train
 from .mask_batch import mask_batch
 from .mask_loss import mask_losses
 from .mask_net import MaskNet
 from .photos import Library
+from .tracker_export import export_tracker
 from .tracker_loss import tracker_losses
 from .tracker_net import TrackerNet
 from .tracker_sequences import tracker_batch
 from .trunk import Weights, load_weights
 
 _CRF_STEPS, _CRF_BATCH = 600, 16
+_CALIBRATION_BATCHES = 8
 
 
 def train_tracker(library: Library, weights: Weights, args: argparse.Namespace) -> None:
@@ -35,7 +38,8 @@ def train_tracker(library: Library, weights: Weights, args: argparse.Namespace) 
 
     draw, schedule = partial(tracker_batch, library, args.batch), Schedule(args.steps or 28000, 3e-3, 1.2e-4, args.seed)
     train(net, draw, losses, schedule, args.output / "tracker.pt", args.workers)
-    export_tracker(net.cpu(), args.output)
+    examples = (tracker_batch(library, 16, np.random.default_rng([args.seed, n])) for n in range(_CALIBRATION_BATCHES))
+    export_tracker(net.cpu(), examples, args.output / "tracker.onnx")
 
 
 def train_masks(library: Library, weights: Weights, args: argparse.Namespace) -> None:

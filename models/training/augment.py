@@ -109,7 +109,9 @@ def veiled(image: np.ndarray, random: Random) -> np.ndarray:
     """Seen through cloud, spray, glare or shadow, or through a shower of flakes."""
     size, is_flaky = image.shape[0], random.random() < 0.25
     knots = int(random.integers(20, 50) if is_flaky else random.integers(3, 8))
-    noise = cv2.resize(random.normal(0, 1, (knots, knots)).astype(np.float32), (size, size), interpolation=cv2.INTER_CUBIC)
+    noise = cv2.resize(
+        random.normal(0, 1, (knots, knots)).astype(np.float32), (size, size), interpolation=cv2.INTER_CUBIC
+    )
     cover = np.clip(3 * noise - 1.5, 0, 1) if is_flaky else np.clip(0.25 * noise + random.uniform(0.2, 0.6), 0, 0.85)
     colour = np.clip(random.choice([15, 160, 235]) + random.normal(0, 70 if is_flaky else 15, 3), 0, 255)
     return cv2.blendLinear(np.full_like(image, colour), image, cover, 1 - cover)

@@ -9,11 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from trackapp.masks.hints import CROP_SIZE, HINT_CHANNELS, HINT_STRIDE, TRAIT_CHANNELS
-from trackapp.tracking.layout import FEATURE_CHANNELS, TEMPLATE_CELLS
 
 from .mask_memory import Memoriser
 from .mask_net import SKIP_NAMES, MaskNet
-from .tracker_net import TrackerNet
 
 
 def traced(
@@ -52,22 +50,6 @@ def write_onnx(
     model = traced(net, examples, outputs, free)
     onnx.helper.set_model_props(model, {name: repr(value) for name, value in (learned or {}).items()})
     onnx.save(model, path)
-
-
-def export_tracker(net: TrackerNet, folder: Path) -> None:
-    learned = {"ridge": net.log_ridge.exp().item(), "window": net.log_window.exp().item()}
-    crops = {"crops": torch.zeros(2, 3, 128, 128)}
-    write_onnx(
-        net.backbone, crops, ["features", "filter_features"], folder / "backbone.onnx", learned, {"crops": [0, 2, 3]}
-    )
-    inputs = {
-        "features": torch.zeros(2, FEATURE_CHANNELS, 16, 16),
-        "template": torch.zeros(2, FEATURE_CHANNELS, TEMPLATE_CELLS),
-        "aspect": torch.zeros(2, 1),
-    }
-    write_onnx(
-        net.head, inputs, ["answer"], folder / "head.onnx", free={"features": [0, 2, 3], "template": [0], "aspect": [0]}
-    )
 
 
 def export_masks(net: MaskNet, learned: dict[str, float], folder: Path, size: int = CROP_SIZE) -> None:

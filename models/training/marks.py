@@ -20,7 +20,9 @@ def _ground(photo: np.ndarray, random: Random) -> np.ndarray:
 
 
 def _ink(ground: np.ndarray, random: Random) -> Colour:
-    return [int(level + shift) % 256 for level, shift in zip(cv2.mean(ground), random.integers(70, 186, 3), strict=False)]
+    return [
+        int(level + shift) % 256 for level, shift in zip(cv2.mean(ground), random.integers(70, 186, 3), strict=False)
+    ]
 
 
 def _words(image: np.ndarray, mask: np.ndarray, random: Random) -> None:

@@ -8,7 +8,7 @@ from trackapp.masks.hints import HINT_CHANNELS, KEY_CHANNELS, TRAIT_CHANNELS
 
 from .layers import AtrousBlock, ResidualBlock, doubled, pointwise, separable, unit
 from .mask_memory import PixelClassifier, classified, matched
-from .trunk import STAGE_CHANNELS, FoldedConv, Trunk, Weights
+from .trunk import STAGE_CHANNELS, Trunk, Weights
 
 SKIP_NAMES = ["skip2", "skip4", "skip8", "skip16", "keys", "traits"]
 _WIDTHS = (8, 24, 48, 96)  # at strides 2, 4, 8 and 16
@@ -21,9 +21,6 @@ class Encoder(nn.Module):
     def __init__(self, weights: Weights) -> None:
         super().__init__()
         self.trunk = Trunk(weights, stages=5)
-        for layer in self.trunk.modules():
-            if isinstance(layer, FoldedConv) and layer.groups > 1:
-                layer.requires_grad_(False)  # on a CPU, their gradients would take a third of each step
         self.skips = nn.ModuleList(pointwise(*sizes) for sizes in zip(STAGE_CHANNELS, _WIDTHS, strict=False))
         self.deepest = pointwise(STAGE_CHANNELS[4], _WIDTHS[3])
         self.fuse = AtrousBlock(_WIDTHS[3])

@@ -11,6 +11,15 @@ from .layers import AtrousBlock, doubled, pointwise, separable, unit
 from .trunk import STAGE_CHANNELS, Trunk, Weights
 
 
+def _unit_cells(x: Tensor) -> Tensor:
+    """(N, C, H, W) in; (N, H, W, C) of length 1 out. Convolutions in integers leave their results in that order."""
+    return unit(x.permute(0, 2, 3, 1), 3)
+
+
+def _channels_first(x: Tensor) -> Tensor:
+    return x.permute(0, 3, 1, 2)
+
+
 class Backbone(nn.Module):
     """Crops (N, 3, H, W) in; the head's features and the filter's, both at stride 8, out."""
 
@@ -24,9 +33,12 @@ class Backbone(nn.Module):
         self.for_filter = pointwise(FEATURE_CHANNELS, FILTER_CHANNELS)
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
-        _, fine, middle, coarse = self.trunk(crops)
+        return self.merge(self.trunk(crops))
+
+    def merge(self, stages: list[Tensor]) -> tuple[Tensor, Tensor]:
+        _, fine, middle, coarse = stages
         features = self.fuse((self.fine(fine) + self.middle(middle) + doubled(self.coarse(coarse))).relu())
-        return features, unit(self.for_filter(features))
+        return features, _channels_first(_unit_cells(self.for_filter(features)))
 
 
 class Head(nn.Module):
@@ -48,11 +60,8 @@ class Head(nn.Module):
         self.answer.bias = nn.Parameter(torch.tensor([-4.0, 0, 0, 0, 0, 0]))
 
     def forward(self, features: Tensor, template: Tensor, aspect: Tensor) -> Tensor:
-        cells = unit(self.embed(template.unsqueeze(-1))).squeeze(-1).transpose(1, 2)
-        similarity = cells @ unit(self.embed(features)).flatten(2)
-        similarity = similarity.reshape(-1, TEMPLATE_CELLS, features.shape[2], features.shape[3])
-        if self.training:
-            similarity = similarity.contiguous(memory_format=torch.channels_last)
+        cells = _unit_cells(self.embed(template.unsqueeze(2))).transpose(2, 3)
+        similarity = _channels_first(_unit_cells(self.embed(features)) @ cells)
         x = self.from_similarity(similarity) + self.from_features(features) + self.from_aspect(aspect)[..., None, None]
         return self.answer(self.blocks(x.relu()))
 

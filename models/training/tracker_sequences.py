@@ -143,7 +143,11 @@ def _subject(library: Library, previous: Thing | None, random: Random) -> list[T
     """An object in each view. It is often of the last sequence's kind, since that one is sought in it."""
     while True:
         is_alike = random.random() < 0.12
-        things = [library.like(previous, random)] * VIEWS if previous and is_alike else library.sequence(random, VIEWS, 0.1, 0.4)
+        things = (
+            [library.like(previous, random)] * VIEWS
+            if previous and is_alike
+            else library.sequence(random, VIEWS, 0.1, 0.4)
+        )
         # The model labelled many scraps of clothing and ground, which few people would track.
         if random.random() < (1 if things[0].is_chosen else 0.35 if things[0].is_whole else 0.15):
             break

@@ -109,7 +109,10 @@ class Trunk(nn.Module):
         self.register_buffer("mean", torch.tensor(_MEAN_BGR).view(1, 3, 1, 1))
 
     def forward(self, image: Tensor) -> list[Tensor]:
-        maps = [image - self.mean]
+        return self.run(image - self.mean)
+
+    def run(self, centred: Tensor) -> list[Tensor]:
+        maps = [centred]
         for stage in self.stages:
             maps.append(stage(maps[-1]))
         return maps[1:]

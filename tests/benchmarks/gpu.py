@@ -28,7 +28,7 @@ def our_step(backend, targets):
     from trackapp.tracking.localiser import Localiser, Look, Memory, TrainingSample
     from trackapp.tracking.settings import Settings
 
-    play, memory = two_objects(), Memory(backend, Settings(), targets)
+    play, memory = two_objects(), Memory(backend, targets)
     localiser = Localiser(backend, Settings(), memory, targets)
     localiser.look(play.frame(0), [Look(slot, play.box(0), 0, 0.3) for slot in range(targets)])
     return lambda: (localiser.sightings(), localiser.learn([TrainingSample(play.box(0), 1)] * targets))
@@ -38,10 +38,10 @@ def pytorch_step(targets, device):
     """Only the filter's own maths, with a plain arg-max for the peak, so it does less than ours."""
     import torch
 
-    from trackapp.tracking.layout import CORRECTION_RIDGE, FILTER_CHANNELS, LABEL_FLOOR, LABEL_SIGMA, STRIDE
+    from trackapp.tracking.layout import CORRECTION_RIDGE, CROP_SIZE, FILTER_CHANNELS, LABEL_FLOOR, LABEL_SIGMA, STRIDE
     from trackapp.tracking.settings import Settings
 
-    settings, side = Settings(), Settings().crop_size // STRIDE
+    settings, side = Settings(), CROP_SIZE // STRIDE
     features = torch.randn(targets, FILTER_CHANNELS, side, side, device=device)
     first, cells = torch.fft.rfft2(features) * 1e-4, torch.arange(side, device=device) * STRIDE
     filters = first.clone()

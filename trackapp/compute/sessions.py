@@ -37,6 +37,8 @@ def open_session(
     options.log_severity_level = 3
     # Idle workers would otherwise spin on the cores that decoding and encoding need.
     options.add_session_config_entry("session.force_spinning_stop", "1")
+    if provider != "CPUExecutionProvider":  # which alone has integer convolutions; this turns weights into floats once
+        options.add_session_config_entry("session.disable_quant_qdq", "1")
     for file, content in (external or {}).items():
         options.add_external_initializers_from_files_in_memory([file], [content], [len(content)])
     model = files("trackapp_models").joinpath(f"{name}.onnx").read_bytes()
@@ -61,7 +63,7 @@ class BoundNetwork:
         self.learned = {name: float(value) for name, value in session.get_modelmeta().custom_metadata_map.items()}
         self._binding = session.io_binding()
         for node, array in zip(session.get_inputs(), inputs, strict=True):
-            self._binding.bind_input(node.name, device, 0, np.float32, array.shape, _address(array))
+            self._binding.bind_input(node.name, device, 0, array.dtype.type, array.shape, _address(array))
         known, shapes = _OUTPUT_SHAPES.setdefault(session, {}), tuple(array.shape for array in inputs)
         if shapes not in known:  # only a run tells them
             for node in session.get_outputs():

@@ -9,6 +9,7 @@ TARGET_SIDE = 40.0  # the target's geometric-mean side in a crop, in pixels
 LABEL_SIGMA = 6.0  # width of the filter's desired response, in crop pixels
 LABEL_FLOOR = 0.05  # where the label is lower, only a positive response counts as an error
 CORRECTION_RIDGE = 300.0  # regularises the filter's corrections; higher makes them smaller and smoother
+PIXEL_CHANNELS = 4  # blue, green, red and a blank
 FEATURE_CHANNELS = 64
 FILTER_CHANNELS = 32
 

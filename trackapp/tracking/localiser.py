@@ -12,12 +12,22 @@ from trackapp.values import Box
 
 from .crop import Cropper
 from .filter import SAMPLE_COLUMNS, FilterStep
-from .layout import CORRECTION_RIDGE, FEATURE_CHANNELS, FILTER_CHANNELS, STRIDE, TARGET_SIDE, TEMPLATE_CELLS
+from .layout import (
+    CORRECTION_RIDGE,
+    CROP_SIZE,
+    FEATURE_CHANNELS,
+    FILTER_CHANNELS,
+    PIXEL_CHANNELS,
+    STRIDE,
+    TARGET_SIDE,
+    TEMPLATE_CELLS,
+    THINNEST,
+)
 from .peak import PEAK_COLUMNS, PEAKS, find_peaks, weigh
+from .sampling import pack
 from .settings import Settings
 from .template import recall, remember
 
-_THINNEST = 5.0  # a crop stretches a box whose aspect ratio is past this, so that it fits
 _FIRST_CORRECTIONS, _FIRST_STEP = 3, 0.6
 
 
@@ -48,19 +58,19 @@ class TrainingSample(NamedTuple):
 def crop_scale(box: Box) -> tuple[float, float]:
     """Frame pixels for each crop pixel, across and down."""
     aspect = box.w / box.h
-    stretch = math.sqrt(aspect / min(max(aspect, 1 / _THINNEST), _THINNEST))
+    stretch = math.sqrt(aspect / min(max(aspect, 1 / THINNEST), THINNEST))
     return box.side / TARGET_SIDE * stretch, box.side / TARGET_SIDE / stretch
 
 
 def crop_aspect(box: Box) -> float:
-    return math.log(min(max(box.w / box.h, 1 / _THINNEST), _THINNEST))
+    return math.log(min(max(box.w / box.h, 1 / THINNEST), THINNEST))
 
 
 class Memory:
     """What targets look like, one to a slot: their filters and templates, now and in their first frames."""
 
-    def __init__(self, backend: Backend, settings: Settings, slots: int, earlier: "Memory | None" = None) -> None:
-        side = settings.crop_size // STRIDE
+    def __init__(self, backend: Backend, slots: int, earlier: "Memory | None" = None) -> None:
+        side = CROP_SIZE // STRIDE
         filters = backend.xp.zeros((2, slots, FILTER_CHANNELS, side * (side // 2 + 1)), np.complex64)
         templates = backend.xp.zeros((2, slots, FEATURE_CHANNELS, TEMPLATE_CELLS), np.float32)
         self.slots, self._arrays = slots, (filters, templates)
@@ -80,12 +90,13 @@ class Localiser:
 
     def __init__(self, backend: Backend, settings: Settings, memory: Memory, count: int) -> None:
         self._backend, self._settings, self._memory, xp = backend, settings, memory, backend.xp
-        self._cropper = Cropper(backend, count, settings.crop_size)
-        self._backbone = backend.network("backbone", self._cropper.crops)
-        self._features, self._filter_features = self._backbone.outputs
+        self._cropper = Cropper(backend, count, CROP_SIZE)
+        self._pixels = xp.zeros((count, CROP_SIZE, CROP_SIZE, PIXEL_CHANNELS), np.uint8)
+        self._words = self._pixels.view(np.uint32)
         self._templates = xp.zeros((count, FEATURE_CHANNELS, TEMPLATE_CELLS), np.float32)
         self._aspects = xp.zeros((count, 1), np.float32)
-        self._head = backend.network("head", self._features, self._templates, self._aspects)
+        self._network = backend.network("tracker", self._pixels, self._templates, self._aspects)
+        self._features, self._filter_features, self._answer = self._network.outputs
         self._slots = xp.zeros(count, np.int32)
         self._priors = xp.zeros((count, 3), np.float32)
         self._samples = xp.zeros((count, SAMPLE_COLUMNS), np.float32)
@@ -96,11 +107,7 @@ class Localiser:
 
     def look(self, image: Image, looks: Sequence[Look]) -> list[list[Sighting]]:
         """The best few sightings of each look, best first."""
-        backend, memory, loyalty = self._backend, self._memory, np.float32(self._settings.loyalty)
         self._extract(image, looks)
-        rows = len(looks) * FEATURE_CHANNELS
-        backend.launch(recall, rows, self._slots, memory.first_templates, memory.templates, loyalty, self._templates)
-        self._head()
         return self.sightings()
 
     def sightings(self) -> list[list[Sighting]]:
@@ -125,7 +132,7 @@ class Localiser:
 
     def initialise(self, image: Image, slot: int, box: Box) -> None:
         """Learn a new target. The classic filter sees it through a window; corrections then teach the background."""
-        memory, learned, samples = self._memory, self._backbone.learned, [TrainingSample(box, 1)]
+        memory, learned, samples = self._memory, self._network.learned, [TrainingSample(box, 1)]
         memory.clear(slot)
         self._extract(image, [Look(slot, box, 0, 0)])
         whole = self._filter_features.copy()
@@ -153,7 +160,7 @@ class Localiser:
             self.update()
 
     def _extract(self, image: Image, looks: Sequence[Look]) -> None:
-        backend, size = self._backend, self._settings.crop_size
+        backend, memory, size = self._backend, self._memory, CROP_SIZE
         self._scales = [crop_scale(look.expected) for look in looks]
         self._regions = [
             Box.around(*look.expected.centre, size * across, size * down)
@@ -164,7 +171,10 @@ class Localiser:
         backend.write(self._aspects, np.array([[look.aspect] for look in looks], np.float32))
         backend.write(self._priors, np.array(priors, np.float32))
         self._cropper.cut(image, self._regions)
-        self._backbone()
+        backend.launch(pack, len(looks) * size, self._cropper.crops, self._words)
+        rows, loyalty = len(looks) * FEATURE_CHANNELS, np.float32(self._settings.loyalty)
+        backend.launch(recall, rows, self._slots, memory.first_templates, memory.templates, loyalty, self._templates)
+        self._network()
 
     def _set_samples(
         self, samples: Sequence[TrainingSample], step: float, ridge: float, forgetting: float, rate: float
@@ -177,7 +187,7 @@ class Localiser:
         self._backend.write(self._samples, np.array(rows, np.float32))
 
     def _locate(self) -> None:
-        backend, response, answer = self._backend, self._filter.response, self._head.outputs[0]
+        backend, response, answer = self._backend, self._filter.response, self._answer
         weights = np.float32(self._settings.filter_share), np.float32(self._settings.shape_penalty)
         self._filter.respond(self._memory.filters)
         backend.launch(weigh, response.size, response, answer, self._priors, *weights, self._strength, self._merit)

@@ -116,3 +116,17 @@ def tone_map(line: Scalar, to_linear: Array, gamut: Array, to_display: Array, cr
         for c in range(3):
             light = gamut[c, 0] * blue + gamut[c, 1] * green + gamut[c, 2] * red
             crops[crop, c, y, x] = np.float32(to_display[_entry(light)])
+
+
+@kernel
+def _byte(level: Scalar) -> Scalar:
+    return np.uint32(np.int32(level + _HALF))
+
+
+@kernel
+def pack(line: Scalar, crops: Array, words: Array) -> None:
+    """Round each pixel to bytes, in one word of (count, size, size, 1): blue, green, red and a blank."""
+    crop, y = line // crops.shape[2], line % crops.shape[2]
+    for x in range(crops.shape[3]):
+        green, red = _byte(crops[crop, 1, y, x]) << np.uint32(8), _byte(crops[crop, 2, y, x]) << np.uint32(16)
+        words[crop, y, x, 0] = _byte(crops[crop, 0, y, x]) | green | red

@@ -10,7 +10,7 @@ import numpy as np
 from trackapp.values import Box, State
 
 from .binning import Picture
-from .layout import TARGET_SIDE
+from .layout import CROP_SIZE, TARGET_SIDE
 from .localiser import Look, Sighting, crop_scale
 from .pose import box_at, centre_of
 from .sketch import Sketch
@@ -59,7 +59,7 @@ class Search:
         """Boxes whose crops cover the frame, for a target whose colours have changed."""
         for turn in count():
             known = self._target.trusted_box.grown((1.3, 0.9)[turn % 2])
-            across, down = ((self._settings.crop_size - 0.7 * TARGET_SIDE) * scale for scale in crop_scale(known))
+            across, down = ((CROP_SIZE - 0.7 * TARGET_SIDE) * scale for scale in crop_scale(known))
             yield from (
                 Box.around(*tile.centre, known.w, known.h)
                 for tile in tiles(known, self._target.frame_size, (across, down))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Settings:
-    crop_size: int = 128  # a multiple of 16; higher reaches faster motion, and takes longer
     filter_share: float = 0.42  # higher trusts the filter more, and the head less, on which peak is the target
     nearness: float = 0.3  # higher favours peaks near the expected place
     shape_penalty: float = 0.2  # higher favours peaks of the expected size and shape
