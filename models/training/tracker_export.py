@@ -99,7 +99,7 @@ def _quantised(model: onnx.ModelProto, examples: list[dict[str, Tensor]]) -> onn
 def export_tracker(net: TrackerNet, batches: Iterable[tuple[Tensor, Tensor]], path: Path) -> None:
     """The batches, of images and boxes, show what range of values each layer has."""
     examples = [_inputs(net.eval(), *batch) for batch in batches]
-    outputs, free = ["features", "filter_features", "answer"], {name: [0] for name in examples[0]}
+    outputs, free = ["features", "filter_features", "answer"], {"pixels": [0, 1, 2], "template": [0], "aspect": [0]}
     model = _quantised(traced(Fused(net), examples[0], outputs, free), examples)
     learned = {"ridge": net.log_ridge.exp().item(), "window": net.log_window.exp().item()}
     onnx.helper.set_model_props(model, {name: repr(value) for name, value in learned.items()})

@@ -84,7 +84,7 @@ class Scene:
         squeeze = np.sqrt(aspect / np.clip(aspect, 1 / THINNEST, THINNEST))
         side = TARGET_SIDE * np.exp(random.normal(0, 0.11 if random.random() < 0.8 else 0.3))
         matrix *= np.array([[1 / squeeze], [squeeze]]) * side / np.sqrt(turned.prod())
-        at = CROP_SIZE / 2 + random.uniform(-1, 1, 2) * (20 if random.random() < 0.88 else 40)
+        at = CROP_SIZE / 2 + random.uniform(-1, 1, 2) * (20 if random.random() < 0.88 else 34)
         return Warp(matrix, extent[:2], at, bent_grid(CROP_SIZE, 3.0 if tumbling else 1.1 * change, drift, knots=9))
 
     def _view(self, thing: Thing) -> View:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-CROP_SIZE = 128  # pixels across what the networks see
+CROP_SIZE = 112  # pixels across what the networks see; a multiple of 16
 THINNEST = 5.0  # a crop stretches a box whose aspect ratio is past this, so that it fits
 STRIDE = 8  # feature cell i is centred on crop coordinate STRIDE * i
 TARGET_SIDE = 40.0  # the target's geometric-mean side in a crop, in pixels
