@@ -61,13 +61,8 @@ def _inputs(net: TrackerNet, images: Tensor, boxes: Tensor) -> dict[str, Tensor]
 
 
 def _quantised(model: onnx.ModelProto, examples: list[dict[str, Tensor]]) -> onnx.ModelProto:
-    """The head's last layer stays in floats, since boxes need more than 8 bits, and so do sums of squares."""
-    makers = {name: node.op_type for node in model.graph.node for name in node.output}
-    in_floats = [
-        node.name
-        for node in model.graph.node
-        if "answer" in node.output or makers.get("".join(node.input[:1])) == "ReduceSum"
-    ]
+    """The head's last layer stays in floats, since boxes need more than 8 bits."""
+    in_floats = [node.name for node in model.graph.node if "answer" in node.output]
     as_bytes = [{"scale": np.array(1, np.float32), "zero_point": np.array(_GREY, np.uint8)}]
     (turned,) = next(node for node in model.graph.node if "pixels" in node.input).output
     with tempfile.TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):
@@ -99,7 +94,7 @@ def _quantised(model: onnx.ModelProto, examples: list[dict[str, Tensor]]) -> onn
 def export_tracker(net: TrackerNet, batches: Iterable[tuple[Tensor, Tensor]], path: Path) -> None:
     """The batches, of images and boxes, show what range of values each layer has."""
     examples = [_inputs(net.eval(), *batch) for batch in batches]
-    outputs, free = ["features", "filter_features", "answer"], {"pixels": [0, 1, 2], "template": [0], "aspect": [0]}
+    outputs, free = ["features", "filter_features", "answer"], {name: [0] for name in examples[0]}
     model = _quantised(traced(Fused(net), examples[0], outputs, free), examples)
     learned = {"ridge": net.log_ridge.exp().item(), "window": net.log_window.exp().item()}
     onnx.helper.set_model_props(model, {name: repr(value) for name, value in learned.items()})

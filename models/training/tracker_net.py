@@ -1,6 +1,7 @@
 """The tracking networks: a Siamese backbone, and a head that compares its features with a template."""
 
 import math
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -11,9 +12,22 @@ from .layers import AtrousBlock, doubled, pointwise, separable, unit
 from .trunk import STAGE_CHANNELS, Trunk, Weights
 
 
+class _OneOperator(torch.autograd.Function):
+    """`unit` along the last axis, which would otherwise be exported as five operators."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor) -> Tensor:
+        return unit(x, -1)
+
+    @staticmethod
+    def symbolic(graph: Any, x: Any) -> Any:
+        return graph.op("LpNormalization", x, axis_i=-1).setType(x.type())
+
+
 def _unit_cells(x: Tensor) -> Tensor:
     """(N, C, H, W) in; (N, H, W, C) of length 1 out. Convolutions in integers leave their results in that order."""
-    return unit(x.permute(0, 2, 3, 1), 3)
+    cells = x.permute(0, 2, 3, 1)
+    return _OneOperator.apply(cells) if torch.jit.is_tracing() else unit(cells, 3)
 
 
 def _channels_first(x: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""The CPU back end: NumPy arrays, SciPy's FFT and kernels compiled by Numba."""
+"""The CPU back end: NumPy arrays, and kernels compiled by Numba."""
 
 import hashlib
 import inspect
@@ -13,10 +13,10 @@ from typing import Any
 
 import cv2
 import numpy as np
-import scipy.fft
 
 from trackapp.canvas import Planes, Steps
 
+from . import fourier
 from .backend import Network
 from .kernels import Kernel, compiled
 from .sessions import BoundNetwork, cpu_session
@@ -94,10 +94,10 @@ class CpuBackend:
         _loop_over(kernel)(count, arguments)
 
     def rfft2(self, planes: np.ndarray, spectra: np.ndarray) -> None:
-        spectra[...] = scipy.fft.rfft2(planes)
+        fourier.rfft2(planes, spectra)
 
     def irfft2(self, spectra: np.ndarray, planes: np.ndarray) -> None:
-        planes[...] = scipy.fft.irfft2(spectra, planes.shape[-2:], norm="forward")
+        fourier.irfft2(spectra, planes)
 
     def blur(self, planes: np.ndarray, taps: np.ndarray) -> np.ndarray:
         blurred = np.empty_like(planes)

@@ -53,17 +53,48 @@ def _taps(first: int, count: int, step: int, taps: int, length: int) -> Array:
 
 
 @on_host
+def _mean(upper: Array, lower: Array, at: int) -> float:
+    return np.float32(0.25) * np.float32(np.int32(upper[at] + upper[at + 3] + lower[at] + lower[at + 3]))  # type: ignore[return-value]
+
+
+@on_host
 def _bin_bgr(image: Array, left: int, top: int, step: int, taps: int, cells: Array) -> None:
     rows = _taps(top, cells.shape[1], step, taps, image.shape[0])
     columns = _taps(left, cells.shape[2], step, taps, image.shape[1])
     share = np.float32(1 / taps**2)
+    lines, columns, one = image.reshape(len(image), -1), columns * np.uint32(3), np.uint32(1)
     for y in range(cells.shape[1]):
-        for down in range(taps):
-            line = image[rows[down, y]]
-            for across in range(taps):
-                for x in range(cells.shape[2]):
-                    for channel in range(3):
-                        cells[channel, y, x] += share * np.float32(line[columns[across, x], channel])
+        for x in range(cells.shape[2]):
+            blue = green = red = 0
+            for down in range(taps):
+                row = rows[down, y]
+                for across in range(taps):
+                    at = columns[across, x]
+                    blue, green, red = (
+                        blue + lines[row, at],
+                        green + lines[row, at + one],
+                        red + lines[row, at + one + one],
+                    )
+            cells[0, y, x], cells[1, y, x], cells[2, y, x] = share * blue, share * green, share * red
+
+
+@on_host
+def _bin_bgr_whole(image: Array, left: int, top: int, step: int, cells: Array) -> None:
+    """Cells of one or two pixels across, all in the frame. Plain strides let the compiler use vectors."""
+    lines, width = image.reshape(len(image), -1), cells.shape[2]
+    for y in range(cells.shape[1]):
+        blues, greens, reds = cells[0, y], cells[1, y], cells[2, y]
+        upper, lower = lines[top + step * y, 3 * left :], lines[top + step * y + step - 1, 3 * left :]
+        if step == 1:
+            for x in range(width):
+                blues[x], greens[x], reds[x] = upper[3 * x], upper[3 * x + 1], upper[3 * x + 2]
+        else:
+            for x in range(width):
+                blues[x], greens[x], reds[x] = (
+                    _mean(upper, lower, 6 * x),
+                    _mean(upper, lower, 6 * x + 1),
+                    _mean(upper, lower, 6 * x + 2),
+                )
 
 
 @on_host
@@ -77,6 +108,16 @@ def _bin_plane(plane: Array, layout: tuple[int, ...], left: int, top: int, step:
             for across in range(taps):
                 for x in range(cells.shape[1]):
                     cells[y, x] += share * np.float32(line[columns[across, x] >> np.uint32(shift_x)])
+
+
+@on_host
+def mixed(cells: Array, shares: Array) -> Array:
+    """One (H, W) plane, of those shares of blue, green and red."""
+    plane, (blue, green, red) = np.empty(cells.shape[1:], np.float32), shares
+    for y in range(len(plane)):
+        for x in range(plane.shape[1]):
+            plane[y, x] = blue * cells[0, y, x] + green * cells[1, y, x] + red * cells[2, y, x]
+    return plane
 
 
 class Picture:
@@ -106,6 +147,8 @@ class Picture:
             _HOST.launch(recolour, rows, np.asarray(yuv.to_bgr, np.float32), cells[None])
             if yuv.tone:
                 _HOST.launch(tone_map, rows, *yuv.tone, cells[None])
+        elif step <= 2 and left + step * columns <= self.width and top + step * rows <= self.height:
+            _bin_bgr_whole(self._planes[0], left, top, step, cells)
         else:
             _bin_bgr(self._planes[0], *grid, cells)
         return Binned(cells, complex(left, top), step)

@@ -11,7 +11,7 @@ import numpy as np
 from trackapp.values import Box
 
 from .alignment import LEVEL, NOISE, align, describe, sample, shows_turn
-from .binning import Binned, Picture
+from .binning import Binned, Picture, mixed
 from .pose import Pose, Shape, box_at
 
 _ACROSS = 30  # samples along the side of a square box
@@ -47,7 +47,7 @@ def _around(picture: Picture, box: Box, spacing: float) -> Binned:
 def _grey(binned: Binned, colour: np.ndarray, spacing: float) -> np.ndarray:
     """Along one axis of colour, and blurred to the samples' spacing."""
     sigma = math.sqrt(max((_BLUR * spacing / binned.step) ** 2 - 1 / 12, 0.4))
-    grey, side = np.einsum("c,chw->hw", colour, binned.cells), 2 * int(2.5 * sigma + 0.5) + 1
+    grey, side = mixed(binned.cells, colour), 2 * int(2.5 * sigma + 0.5) + 1
     return cv2.GaussianBlur(grey, (side, side), sigma, borderType=cv2.BORDER_REPLICATE)
 
 
