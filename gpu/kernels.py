@@ -11,11 +11,17 @@ import numpy
 from cupyx import jit
 
 from trackapp.compute.kernels import KERNELS, Kernel, atomic_add, atomic_cas
+from trackapp.compute.lanes import LANES
 
-warnings.filterwarnings("ignore", r"cupyx\.jit\.\w+ is experimental|Decorator kernel may not")
+warnings.filterwarnings("ignore", r"cupyx\.jit\.\w+ is experimental|Decorator (kernel|_on_cpu)")
 
 # What a name in a kernel means on the GPU, by what it means on the CPU.
-_COUNTERPARTS = {id(numpy): cupy, id(atomic_add): jit.atomic_add, id(atomic_cas): jit.atomic_cas}
+_COUNTERPARTS = {
+    id(numpy): cupy,
+    id(atomic_add): jit.atomic_add,
+    id(atomic_cas): jit.atomic_cas,
+    id(LANES): numpy.int32(1),
+}
 _ENTRY = """def run_{name}(count, {arguments}):
     i = cupy.int32(jit.grid(1))
     if i < count:

@@ -41,7 +41,7 @@ def cuda_session(name: str, stream_address: int) -> Session:
     # TF32 would move boxes away from the CPU's, and these networks are too small to gain from it.
     options = {"user_compute_stream": str(stream_address), "cudnn_conv_algo_search": "HEURISTIC", "use_tf32": "0"}
     with _explained():
-        session = open_session(name, 1, (_PROVIDER, options))
+        session = open_session(name, 1, (_PROVIDER, options), integers=False)  # it has no integer convolutions
     if _PROVIDER not in session.get_providers():  # it falls back without an error
         raise DeviceError("ONNX Runtime's CUDA provider does not load: install trackapp's gpu extra")
     session.disable_fallback()

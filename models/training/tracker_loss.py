@@ -45,7 +45,7 @@ def _by_view(x: Tensor) -> list[Tensor]:
     return [view.contiguous() for view in x.unflatten(0, (-1, VIEWS)).unbind(1)]
 
 
-def _corrected(filters: Tensor, features: Tensor, label: Tensor, response: Tensor, step: float) -> Tensor:
+def corrected(filters: Tensor, features: Tensor, label: Tensor, response: Tensor, step: float) -> Tensor:
     """The update of `trackapp.tracking.filter`."""
     error = label - torch.where(label > LABEL_FLOOR, response, response.relu())
     ridge = label.new_full((), CORRECTION_RIDGE / label[0].numel())
@@ -59,7 +59,7 @@ def _filter_responses(net: TrackerNet, features: Tensor, windows: Tensor, labels
     filters = SolveFilter.apply(first * _by_view(windows)[0], label[:, None], ridge)
     response, step, responses = respond(filters, first), _FIRST_STEP, []
     for seen, wanted, view in zip([first, *later], [label, *later_labels], later, strict=False):
-        filters = _corrected(filters, seen, wanted, response, step)
+        filters = corrected(filters, seen, wanted, response, step)
         response, step = respond(filters, view), _LATER_STEP
         responses.append(response)
     return responses

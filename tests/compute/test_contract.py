@@ -7,6 +7,7 @@ import trackapp_gpu
 
 import trackapp
 from tests.support import stand_in
+from tests.support.networks import tracker_inputs
 from tests.support.scenes import iou, two_objects, vanishing
 from trackapp.choices import Crf
 from trackapp.compute.cpu import CpuBackend
@@ -20,7 +21,7 @@ def real(gpu_networks):
         backend = trackapp_gpu.open_backend(1, gpu_networks)
         if gpu_networks:
             with backend.working():
-                backend.network("backbone", backend.xp.zeros((1, 3, 64, 64), np.float32))
+                backend.network("tracker", *map(backend.upload, tracker_inputs(1)))
     except DeviceError as error:
         pytest.skip(str(error))
     return backend
@@ -101,7 +102,7 @@ def test_every_crf_outlines_the_object(backend, crf):
 @beside_the_cpu
 def test_many_labels_agree_with_the_cpu(backend):
     image = two_objects().frame(0)[:90, :120]
-    given = np.random.default_rng(2).dirichlet(np.ones(4), image.shape[:2]).transpose(2, 0, 1)
+    given = np.random.default_rng(2).dirichlet(np.ones(6), image.shape[:2]).transpose(2, 0, 1)
     ours, reference = (trackapp.dense_crf(image, given, 2, device=device) for device in ("cuda", "cpu"))
     np.testing.assert_allclose(ours, reference, atol=0.01)
 
@@ -113,11 +114,10 @@ def test_a_click_selects_the_object(backend):
 
 @beside_the_cpu
 def test_a_batch_that_is_padded_agrees_with_the_cpu(backend):
-    crops, answers = np.random.default_rng(3).uniform(0, 255, (3, 3, 64, 64)).astype(np.float32), []
+    answers = []
     for device in (backend, CpuBackend()):
         with device.working():
-            network = device.network("backbone", given := device.xp.zeros(crops.shape, np.float32))
-            device.write(given, crops)
+            network = device.network("tracker", *map(device.upload, tracker_inputs(3)))
             network()
-            answers.append(device.download(network.outputs[0]))
-    np.testing.assert_allclose(*answers, atol=1e-2)
+            answers.append(device.download(network.outputs[1]))
+    assert (answers[0] * answers[1]).sum(1).mean((1, 2)).min() > 0.995  # the cosine of each cell's features

@@ -1,12 +1,12 @@
 import gc
 import weakref
 
-import numpy as np
 import onnxruntime
 import pytest
 
 import trackapp
 from tests.support import stand_in
+from tests.support.networks import tracker_inputs
 from tests.support.scenes import Actor, Play
 from trackapp.engine import devices, verdicts
 from trackapp.engine.workloads import Work, seconds_a_frame
@@ -143,7 +143,7 @@ def test_a_session_only_ever_sees_one_size_of_batch(gpu, monkeypatch):
     monkeypatch.setattr(onnxruntime.InferenceSession, "run_with_iobinding", watched)
     with (backend := gpu.module.CudaBackend(1, True)).working():
         for count in (*range(1, 10), 1):
-            backend.network("backbone", backend.xp.zeros((count, 3, 64, 64), np.float32))()
+            backend.network("tracker", *map(backend.upload, tracker_inputs(count)))()
     assert list(sizes.values()) == [{1}, {2}, {4}, {8}, {16}]
 
 

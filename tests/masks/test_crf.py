@@ -1,4 +1,5 @@
 import itertools
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 import trackapp
 from tests.support.scenes import Actor, Play, iou
 from trackapp.compute.cpu import CpuBackend
+from trackapp.engine import dense_crf
 from trackapp.masks.grid_crf import max_product
 from trackapp.masks.higher_order import detection_term, superpixel_term
 from trackapp.values import Box
@@ -39,7 +41,7 @@ def noisy(labels, seed):
     return np.exp(logits) / np.exp(logits).sum(0)
 
 
-@pytest.mark.parametrize("labels", [2, 3, 21])
+@pytest.mark.parametrize("labels", [2, 3, 8, 21])
 @pytest.mark.parametrize("potts", [True, False])
 def test_it_agrees_with_exact_mean_field(labels, potts):
     compatibility = (1 - np.eye(labels)) * (1 if potts else np.random.default_rng(0).uniform(0.5, 1, (labels, labels)))
@@ -48,6 +50,17 @@ def test_it_agrees_with_exact_mean_field(labels, potts):
     exact = exact_mean_field(PLAY.frame(0), given, compatibility, 5)
     assert np.abs(ours - exact).mean() < 0.005
     assert (ours.argmax(0) == exact.argmax(0)).mean() > 0.99
+
+
+@given(st.integers(5, 18), st.floats(0.3, 12), st.floats(0, 20), st.integers(0, 3))
+def test_both_layouts_give_the_same_answer(labels, sigma, weight, iterations):
+    given, settings = (
+        noisy(labels, labels),
+        {"iterations": iterations, "spatial_sigma": sigma, "bilateral_weight": weight},
+    )
+    in_rows = trackapp.dense_crf(PLAY.frame(0), given, **settings)
+    with mock.patch.object(dense_crf, "_MANY_LABELS", 99):
+        assert np.abs(in_rows - trackapp.dense_crf(PLAY.frame(0), given, **settings)).mean() < 0.004
 
 
 def test_it_cleans_a_noisy_mask():
@@ -60,7 +73,7 @@ def test_it_cleans_a_noisy_mask():
     )
 
 
-@given(st.integers(1, 40), st.integers(1, 40), st.integers(1, 5), st.floats(0.01, 500), st.integers(0, 99))
+@given(st.integers(1, 40), st.integers(1, 40), st.integers(1, 10), st.floats(0.01, 500), st.integers(0, 99))
 def test_any_size_gives_probabilities(width, height, labels, sigma, seed):
     random = np.random.default_rng(seed)
     image = random.integers(0, 256, (height, width, 3), np.uint8)

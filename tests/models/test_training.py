@@ -8,16 +8,22 @@ torch = pytest.importorskip("torch", reason="the train extra is not installed")
 from models.training import __main__ as command
 from models.training import loop
 from models.training.crf_layer import CrfLayer
-from models.training.filter_layer import SolveFilter
+from models.training.drift import Drift
+from models.training.filter_layer import SolveFilter, respond
 from models.training.mask_memory import Memoriser
 from models.training.mask_net import SKIP_NAMES, MaskNet
+from models.training.photos import Library
+from models.training.tracker_loss import corrected, sample_template
 from models.training.tracker_net import TrackerNet
+from models.training.tracker_sequences import tracker_batch
 from models.training.trunk import STAGE_CHANNELS
 from tests.support.scenes import two_objects
 from trackapp.compute.cpu import CpuBackend
 from trackapp.compute.sessions import Session
 from trackapp.masks.crf import CrfSettings, mean_field, potts
 from trackapp.masks.settings import CRF_ITERATIONS
+from trackapp.tracking.filter import FilterStep
+from trackapp.tracking.layout import CORRECTION_RIDGE, LABEL_SIGMA, STRIDE
 
 
 def dense_solution(features, label, ridge):
@@ -101,10 +107,39 @@ def agree(path, inputs, expected):
 def test_the_exported_tracker_matches_pytorch(train, weights):
     folder, net = train("tracker", "run"), TrackerNet(weights).eval().requires_grad_(False)
     net.load_state_dict(torch.load(folder / "tracker.pt")["net"])
-    crops = 255 * torch.rand(3, 3, 144, 144)
-    agree(folder / "backbone.onnx", {"crops": crops}, features := net.backbone(crops))
-    inputs = {"features": features[0], "template": features[0].flatten(2)[..., :49], "aspect": torch.randn(3, 1)}
-    agree(folder / "head.onnx", inputs, [net.head(*inputs.values())])
+    images, boxes = tracker_batch(Library([folder.parent], None), 4, np.random.default_rng(1))
+    features, filter_features = net.backbone(loop.as_batch(images))
+    template, aspect = sample_template(features, boxes), (boxes[:, 2:3] / boxes[:, 3:]).log()
+    inputs = {"pixels": torch.nn.functional.pad(images, (0, 1)), "template": template, "aspect": aspect}
+    session = Session(folder / "tracker.onnx", providers=["CPUExecutionProvider"])
+    outputs = session.run(None, {name: x.contiguous().numpy() for name, x in inputs.items()})
+    for output, wanted in zip(outputs, (features, filter_features, net.head(features, template, aspect)), strict=True):
+        assert np.linalg.norm(output - wanted.numpy()) < 0.1 * wanted.norm()
+
+
+def test_training_updates_the_filter_as_the_product_does():
+    random, backend = np.random.default_rng(0), CpuBackend()
+    features = random.normal(size=(1, 4, 14, 14)).astype(np.float32)
+    sample = np.array([[50, 61, 40, 40, 0.6, CORRECTION_RIDGE, 0, 0]], np.float32)
+    step, filters = FilterStep(backend, features, np.zeros(1, np.int32), sample), np.zeros((1, 4, 14 * 8), np.complex64)
+    cells = STRIDE * torch.arange(14.0)
+    label = (-0.5 * ((cells - 50) ** 2 + (cells[:, None] - 61) ** 2) / LABEL_SIGMA**2).exp()[None]
+    trained = torch.zeros(features.shape)
+    for _ in range(3):
+        features[...] += random.normal(size=features.shape)
+        step.respond(filters)
+        response = respond(trained, seen := torch.tensor(features))
+        np.testing.assert_allclose(step.response, response, atol=1e-4)
+        step.learn(filters, filters)
+        trained = corrected(trained, seen, label, response, 0.6)
+    assert step.response.max() > 0.1
+
+
+def test_drift_is_standard_noise_that_remembers_the_last_frame():
+    drift = Drift(np.random.default_rng(0))
+    draws = np.array([(drift.next_frame().normal(3, 2), drift.random()) for _ in range(4000)])
+    np.testing.assert_allclose([draws.mean(0), draws.std(0)], [[3, 0.5], [2, 12**-0.5]], rtol=0.06)
+    assert 0.5 < np.corrcoef(draws[1:, 0], draws[:-1, 0])[0, 1] < 0.7 and abs(np.corrcoef(draws.T)[0, 1]) < 0.1
 
 
 def test_the_exported_masks_match_pytorch(train, weights):

@@ -179,9 +179,10 @@ def backend_module():
     others = _module("cupyx.scipy.fft", get_fft_plan=_plan), _module("trackapp_gpu.kernels", compiled=_compiled)
     for name in ("trackapp_gpu.blur", "trackapp_gpu.networks"):  # or they would be unloaded with the stand-in
         importlib.import_module(name)
-    # ONNX Runtime's CPU provider stands in for the CUDA one, and binds the stand-in's memory by address.
+    # ONNX Runtime's CPU provider stands in for the CUDA one. It convolves in floats, as that does, and binds the
+    # stand-in's memory by address.
     networks = _copy_of("trackapp_gpu.networks")
-    networks.DEVICE, networks.cuda_session = "cpu", lambda name, stream: open_session(name, 1)
+    networks.DEVICE, networks.cuda_session = "cpu", lambda name, stream: open_session(name, 1, integers=False)
     with mock.patch.dict(sys.modules, {module.__name__: module for module in (cupy, cuda, networks, *others)}):
         return _copy_of("trackapp_gpu.backend")
 

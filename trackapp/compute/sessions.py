@@ -29,15 +29,22 @@ def prepare_cuda_provider() -> bool:
 
 
 def open_session(
-    name: str, threads: int, provider: Any = "CPUExecutionProvider", external: Mapping[str, bytes] | None = None
+    name: str,
+    threads: int,
+    provider: Any = "CPUExecutionProvider",
+    external: Mapping[str, bytes] | None = None,
+    integers: bool = True,
 ) -> Session:
-    """`external` holds the files in which the graph's weights lie, by name, if they are not in the graph."""
+    """`external` holds the files in which the graph's weights lie, by name, if they are not in the graph.
+
+    Without `integers`, a graph of 8-bit layers rounds its values in the same places, but convolves in floats.
+    """
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
     # Idle workers would otherwise spin on the cores that decoding and encoding need.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    if provider != "CPUExecutionProvider":  # which alone has integer convolutions; this turns weights into floats once
+    if not integers:
         options.add_session_config_entry("session.disable_quant_qdq", "1")
     for file, content in (external or {}).items():
         options.add_external_initializers_from_files_in_memory([file], [content], [len(content)])

@@ -9,13 +9,16 @@ import numpy as np
 
 from trackapp.errors import InputError
 from trackapp.limits import MOST_CRF_VALUES
-from trackapp.masks.crf import CrfSettings, mean_field, potts, probabilities_of
+from trackapp.masks.crf import CrfSettings, mean_field, pixel_features, potts, probabilities_of
+from trackapp.masks.lattice import Lattice
+from trackapp.masks.many_labels import refine
 
 from .checks import as_image
 from .devices import open_backend
 from .workloads import Work
 
 _SMALLEST_PROBABILITY = 1e-5  # a label that is ruled out would have an infinite cost
+_MANY_LABELS = 5  # fewer are quicker a plane at a time
 
 
 def _as_floats(values: Any, what: str) -> np.ndarray:
@@ -86,9 +89,12 @@ def dense_crf(
     if len(given) == 1:
         return np.ones_like(given)
     with backend.working():
+        pixels, planes = backend.upload(picture), backend.upload(given)
+        if len(given) >= _MANY_LABELS:
+            lattice = Lattice(backend, pixel_features(backend, pixels, bilateral_sigma, color_sigma))
+            if lattice.size * len(given) <= max(given.size, MOST_CRF_VALUES // 8):  # as with any but pure noise
+                return backend.download(refine(backend, lattice, planes, _SMALLEST_PROBABILITY, matrix, settings))
         xp = backend.xp
-        logs = xp.log(xp.maximum(backend.upload(given), _SMALLEST_PROBABILITY))
-        rest = probabilities_of(
-            backend, mean_field(backend, backend.upload(picture), logs[1:] - logs[0], matrix, settings)
-        )
+        logs = xp.log(xp.maximum(planes, _SMALLEST_PROBABILITY))
+        rest = probabilities_of(backend, mean_field(backend, pixels, logs[1:] - logs[0], matrix, settings))
         return backend.download(xp.concatenate([xp.maximum(1 - rest.sum(0, keepdims=True), 0), rest]))

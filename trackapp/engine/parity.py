@@ -7,7 +7,9 @@ import numpy as np
 
 from trackapp.canvas import Image
 from trackapp.compute.backend import Backend
-from trackapp.masks.crf import CrfSettings, mean_field, potts
+from trackapp.masks.crf import CrfSettings, mean_field, pixel_features, potts
+from trackapp.masks.lattice import Lattice
+from trackapp.masks.many_labels import refine
 from trackapp.masks.networks import MaskNetworks, region_around
 from trackapp.masks.settings import MaskSettings
 from trackapp.tracking.crop import Cropper
@@ -69,7 +71,13 @@ def _crf(backend: Backend) -> np.ndarray:
     return backend.download(mean_field(backend, image, backend.upload(unary), potts(2), settings))
 
 
-# Each stage, and the largest difference allowed: in levels, pixels and log-odds.
+def _many_labels(backend: Backend) -> np.ndarray:
+    given = np.random.default_rng(0).dirichlet(np.ones(9), (144, 192)).transpose(2, 0, 1).astype(np.float32)
+    lattice = Lattice(backend, pixel_features(backend, backend.upload(picture()), 40, 10))
+    return backend.download(refine(backend, lattice, backend.upload(given), 1e-5, potts(9), CrfSettings(iterations=2)))
+
+
+# Each stage, and the largest difference allowed: in levels, pixels, log-odds and probabilities.
 STAGES: dict[str, tuple[Callable[[Backend], np.ndarray], float]] = {
     "cropping": (lambda backend: _crop(backend, picture()), 0.1),
     "cropping YUV": (lambda backend: _crop(backend, coded_picture()), 0.1),
@@ -77,6 +85,7 @@ STAGES: dict[str, tuple[Callable[[Backend], np.ndarray], float]] = {
     "tracking": (_boxes, 0.5),
     "the mask decoder": (_mask, 0.2),
     "the CRF": (_crf, 0.05),
+    "the CRF with many labels": (_many_labels, 0.01),
 }
 
 

@@ -181,40 +181,45 @@ class Lattice:
         xp, points = backend.xp, features.shape[1]
         # The basis that maps features onto the lattice's plane, scaled so that the blur's deviation is 1.
         basis = np.sqrt(2 / 3 / (np.arange(1, 6) * np.arange(2, 7))).astype(np.float32)
-        self._weights = xp.empty((CORNERS, points), np.float32)
+        self.weights = xp.empty((CORNERS, points), np.float32)
         keys = xp.empty((CORNERS, points), np.uint64)
-        backend.launch(enclose, points, features * backend.upload(basis[:, None]), self._weights, keys)
+        backend.launch(enclose, points, features * backend.upload(basis[:, None]), self.weights, keys)
 
-        self._vertices = xp.empty((CORNERS, points), np.uint32)
+        self.corners = xp.empty((CORNERS, points), np.uint32)
         capacity = 2 ** max(14, (points // 8).bit_length())
         while not self._index(keys, capacity):
             capacity *= 4
+
+    @property
+    def size(self) -> int:
+        """The number of vertices, with the one that stands for absent neighbours."""
+        return int(self.neighbours.shape[1])
 
     def _index(self, keys: Array, capacity: int) -> bool:
         """Number and link the vertices, unless they crowd a hash table of this size."""
         backend, xp = self._backend, self._backend.xp
         table, tally = xp.zeros(capacity, np.uint64), xp.zeros(2, np.int32)
         vertex_in, key_of = xp.empty(capacity, np.uint32), xp.empty(capacity + 1, np.uint64)
-        backend.launch(register, keys.shape[1], keys, table, tally[1:], self._vertices)
+        backend.launch(register, keys.shape[1], keys, table, tally[1:], self.corners)
         backend.launch(number, capacity, table, tally, vertex_in, key_of)
         count, overflow = backend.download(tally).tolist()
         if overflow or count > capacity // 2:
             return False
-        backend.launch(renumber, keys.size, self._vertices.reshape(-1), vertex_in)
-        self._neighbours = xp.zeros((CORNERS, count + 1, 2), np.uint32)
-        backend.launch(link, count + 1, key_of, table, vertex_in, backend.upload(_AXIS_STEPS), self._neighbours)
+        backend.launch(renumber, keys.size, self.corners.reshape(-1), vertex_in)
+        self.neighbours = xp.zeros((CORNERS, count + 1, 2), np.uint32)
+        backend.launch(link, count + 1, key_of, table, vertex_in, backend.upload(_AXIS_STEPS), self.neighbours)
         return True
 
     def filter(self, values: Array, scale: Array) -> Array:
         """diag(scale) K diag(scale) applied to each row of (C, N) values."""
         backend, xp = self._backend, self._backend.xp
-        size, points = self._neighbours.shape[1], values.shape[1]
+        size, points = self.size, values.shape[1]
         filtered, spare = xp.empty_like(values), xp.empty(size, np.float32)
         for row in range(len(values)):
             sums = xp.zeros(size, np.float32)
-            backend.launch(splat, points, values[row], scale, self._vertices, self._weights, sums)
+            backend.launch(splat, points, values[row], scale, self.corners, self.weights, sums)
             for axis in range(CORNERS):
-                backend.launch(blur, size, sums, self._neighbours[axis], spare)
+                backend.launch(blur, size, sums, self.neighbours[axis], spare)
                 sums, spare = spare, sums
-            backend.launch(gather, points, sums, scale, self._vertices, self._weights, filtered[row])
+            backend.launch(gather, points, sums, scale, self.corners, self.weights, filtered[row])
         return filtered
