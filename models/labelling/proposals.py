@@ -7,7 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from trackapp.masks.sam.networks import Candidate, SamNetworks, View
+from trackapp.masks.sam.networks import Candidate, Encoded, SamNetworks
 from trackapp.masks.sam.pixels import to_patch
 from trackapp.values import Box, Patch, Point
 
@@ -41,7 +41,7 @@ def holds(whole: Proposal, part: Proposal) -> bool:
     return whole.area > 1.25 * part.area and shared_area(part.mask, whole.mask) > 0.85 * part.area
 
 
-def see_whole(teacher: SamNetworks, image: np.ndarray) -> View:
+def see_whole(teacher: SamNetworks, image: np.ndarray) -> Encoded:
     return teacher.see(image, Box(0, 0, *image.shape[1::-1]))
 
 
@@ -78,7 +78,7 @@ def spread_points(region: np.ndarray, count: int, random: np.random.Generator) -
     return points
 
 
-def propose(teacher: SamNetworks, view: View, points: Sequence[Point], boxes: Sequence[Box] = ()) -> list[Proposal]:
+def propose(teacher: SamNetworks, view: Encoded, points: Sequence[Point], boxes: Sequence[Box] = ()) -> list[Proposal]:
     """Distinct things and parts, the surest first."""
     answers = [teacher.prompted(view, inside=[point])[1:] for point in points]
     answers += [teacher.prompted(view, box)[:1] for box in boxes]

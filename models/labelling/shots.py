@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from trackapp import select
-from trackapp.masks.sam.networks import Memory, SamNetworks, View
+from trackapp.masks.sam.networks import Encoded, Memory, SamNetworks
 from trackapp.masks.sam.pixels import to_patch
 from trackapp.values import Patch
 
@@ -41,7 +41,7 @@ def _chosen(proposals: list[Proposal], change: np.ndarray, count: int, random: n
     return list(dict.fromkeys([wholes[0], *shuffled, *wholes[1:], *sure]))[:count]
 
 
-def _followed(teacher: SamNetworks, views: Sequence[View], first: Patch) -> list[Patch]:
+def _followed(teacher: SamNetworks, views: Sequence[Encoded], first: Patch) -> list[Patch]:
     """A mask for each view after the first. It is empty where the object is out of sight."""
     marked, masks = teacher.memory_of_mark(views[0], first), []
     recent: list[Memory] = []
@@ -53,7 +53,7 @@ def _followed(teacher: SamNetworks, views: Sequence[View], first: Patch) -> list
     return masks
 
 
-def _comes_back(teacher: SamNetworks, views: Sequence[View], masks: Sequence[Patch]) -> bool:
+def _comes_back(teacher: SamNetworks, views: Sequence[Encoded], masks: Sequence[Patch]) -> bool:
     """The way back takes longer strides, which is quicker and a harder test."""
     last = max(index for index, mask in enumerate(masks) if mask.pixels.size)
     way_back = [views[index] for index in [*range(last, 0, -3), 0]]

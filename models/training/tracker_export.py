@@ -20,6 +20,7 @@ from .export import traced
 from .loop import as_batch
 from .tracker_loss import sample_template
 from .tracker_net import TrackerNet
+from .trunk import FoldedConv
 
 _GREY = 114  # the level that stands for zero, with which the first convolution pads
 _KEPT = 99.99  # the percentile of a layer's values that its 8 bits span
@@ -35,7 +36,7 @@ class Fused(nn.Module):
         super().__init__()
         self.backbone, self.head = copy.deepcopy(net.backbone), net.head
         trunk = self.backbone.trunk
-        stem = trunk.stages[0]
+        stem = next(layer for layer in trunk.modules() if isinstance(layer, FoldedConv))
         stem.bias.data += (stem.weight * stem.gain * (_GREY - trunk.mean)).sum((1, 2, 3))
         stem.weight.data = functional.pad(stem.weight, (0, 0, 0, 0, 0, PIXEL_CHANNELS - 3))
 

@@ -156,7 +156,7 @@ def _subject(library: Library, previous: Thing | None, random: Random) -> list[T
 
 def tracker_batch(library: Library, size: int, random: Random) -> tuple[Tensor, Tensor]:
     """Images (size, H, W, 3) and boxes (size, 4), in sequences of `VIEWS`."""
-    views, previous = [], None
+    views, previous = list[View](), None
     for _ in range(size // VIEWS):
         things = _subject(library, previous, random)
         views, previous = views + Scene(library, things, random).views(), things[0]

@@ -17,7 +17,7 @@ from trackapp.compute import sessions
 from trackapp.engine import multi_tracker
 from trackapp.evaluation.datasets import find_sequences
 from trackapp.evaluation.scoring import mean_figures, score
-from trackapp.tracking import boxes, distractors, palette, recognition, recovery, registration, target
+from trackapp.tracking import boxes, distractors, palette, recognition, recovery, registration, target_model
 from trackapp.tracking.settings import Settings
 
 HEADER = "What", "AUC", "On each half", "False loss, silent drift", "Time"
@@ -30,7 +30,7 @@ def tracking(**changes):
 BOXES = {
     "Everything": [],
     "The filter is never updated": [tracking(filter_step=1e-9)],
-    "No calibration on the first box": [(target.Target, "calibrate", lambda *_: None)],
+    "No calibration on the first box": [(target_model.TargetModel, "calibrate", lambda *_: None)],
     "No colours, distractors or probation": [
         (palette.Palette, "support", lambda *_: 1),
         (distractors.Distractors, "include_sighting", lambda *_: False),

@@ -25,10 +25,10 @@ def use_checkout(folder):
 def our_step(backend, targets):
     """The response, the peak, its download, and the update."""
     from tests.support.scenes import two_objects
-    from trackapp.tracking.localiser import Localiser, Look, Memory, TrainingSample
+    from trackapp.tracking.localiser import Appearances, Localiser, Look, TrainingSample
     from trackapp.tracking.settings import Settings
 
-    play, memory = two_objects(), Memory(backend, targets)
+    play, memory = two_objects(), Appearances(backend, targets)
     localiser = Localiser(backend, Settings(), memory, targets)
     localiser.look(play.frame(0), [Look(slot, play.box(0), 0, 0.3) for slot in range(targets)])
     return lambda: (localiser.sightings(), localiser.learn([TrainingSample(play.box(0), 1)] * targets))

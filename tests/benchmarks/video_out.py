@@ -3,12 +3,14 @@
 import re
 import subprocess
 
-from tests.support.footage import ffmpeg
+from tests.support.footage import SHARED, ffmpeg
+from trackapp.values import Box
 
 from .clips import KINDS, clip, saved_as
 from .running import option, program
 from .timing import against, in_turn
 
+DOG = Box(448, 381, 253, 167)  # in the first frame
 X264 = "-c:v libx264 -preset veryfast -crf 20 -pix_fmt yuv420p -c:a copy".split()  # noqa: SIM905
 
 
@@ -36,6 +38,9 @@ def video_row(scratch, name, source, box, plain):
 
 
 def rows(scratch):
+    if (dog := SHARED / "video/dog.mp4").exists():
+        ffmpeg("-stream_loop", 3, "-i", dog, "-c", "copy", looped := scratch / "dog.mp4")
+        yield video_row(scratch, "a real clip of a dog, played four times", looped, DOG, plain=True)
     for height in (720, 1080):
         yield video_row(scratch, f"{height}p", *clip(scratch, height), plain=True)
     for kind in KINDS:

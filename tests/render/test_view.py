@@ -3,7 +3,7 @@ import pytest
 
 from tests.support.footage import difference
 from trackapp.canvas import Canvas
-from trackapp.render.view import View, resized, warped
+from trackapp.render.view import Framing, resized, warped
 from trackapp.values import Box
 from trackapp.video.opening import open_clip
 
@@ -11,7 +11,7 @@ from trackapp.video.opening import open_clip
 @pytest.mark.parametrize(
     "change",
     [
-        lambda canvas: warped(canvas, View(Box(30.3, 20.7, 400, 225), 0.05)),
+        lambda canvas: warped(canvas, Framing(Box(30.3, 20.7, 400, 225), 0.05)),
         lambda canvas: resized(canvas, (240, 240)),
         lambda canvas: resized(canvas, (1280, 540)),
     ],

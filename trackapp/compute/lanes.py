@@ -19,6 +19,7 @@ from .kernels import KERNELS, Array, Kernel, Scalar, atomic_add
 
 LANES = np.int32(8)
 _VECTOR = ir.VectorType(ir.FloatType(), int(LANES))
+_INLINED: Any = {"forceinline": True, "_nrt": False}
 _Emit = Callable[..., Any]  # takes a builder and LLVM values, and gives one
 
 
@@ -58,13 +59,14 @@ def _on_cpu(emit: _Emit, result: Any = _LANES) -> Callable[[Kernel], Kernel]:
     """Have Numba emit vector instructions for a kernel, or for an operator that is given lanes."""
 
     def define(function: Kernel) -> Kernel:
-        @intrinsic
-        def emitted(_: Any, arguments: Any) -> Any:
+        def typed(_: Any, arguments: Any) -> Any:
             def generate(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
                 value = emit(builder, *_values(context, builder, arguments, cgutils.unpack_tuple(builder, packed[0])))
                 return context.get_dummy_value() if result == types.none else value
 
             return result(arguments), generate
+
+        emitted: Any = intrinsic(typed)
 
         def choose(*kinds: Any) -> Any:
             if inspect.isfunction(function):
@@ -72,7 +74,7 @@ def _on_cpu(emit: _Emit, result: Any = _LANES) -> Callable[[Kernel], Kernel]:
             return (lambda a, b: emitted((a, b))) if _LANES in kinds else None
 
         KERNELS.extend(filter(inspect.isfunction, [function]))
-        overload(function, {"forceinline": True, "_nrt": False}, strict=False)(choose)
+        overload(function, _INLINED, strict=False)(choose)
         return function
 
     return define

@@ -10,7 +10,7 @@ from trackapp.project.document import TargetStyle
 from trackapp.render.effects import render, view_of
 from trackapp.render.overlay import outline
 from trackapp.render.scene import Scene
-from trackapp.render.view import View
+from trackapp.render.view import Framing
 from trackapp.values import Frame
 
 
@@ -20,7 +20,7 @@ class Preview:
     scene: Scene
     pixels: np.ndarray  # BGRA, no larger than the screen needs
     transparent: bool
-    crop: View | None  # what the effect keeps, if that is shown within the frame
+    crop: Framing | None  # what the effect keeps, if that is shown within the frame
     outlined: set[int]  # the targets whose boxes are drawn in it
     is_warped: bool  # whether its pixels are not where they are in the frame, so that it cannot be marked
 

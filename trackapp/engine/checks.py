@@ -42,17 +42,17 @@ def _numbers(values: Any, count: int, what: str) -> list[float]:
 
 
 def as_box(values: Any, image: Image) -> Box:
-    """The part of the box that lies in the frame."""
+    """The part of the box that lies in the frame, and at least a pixel of it, so that the result passes again."""
     box, (height, width) = Box(*_numbers(values, 4, "a box (x, y, w, h)")), image.shape[:2]
     text = ",".join(f"{value:g}" for value in box)
     if min(box.w, box.h) <= 0:
         raise InputError(f"box {text} has no area: it is x, y, width, height")
-    if min(box.w, box.h) < 1 - 1e-6:
+    if min(box.w, box.h) < 1:
         raise InputError(f"box {text} is less than a pixel across: it is in pixels, not in shares of the frame")
     inside = box.clipped(width, height)
     if min(inside.w, inside.h) < 0.5:
         raise InputError(f"box {text} lies outside the {width}x{height} frame")
-    return inside
+    return Box(min(inside.x, width - 1.0), min(inside.y, height - 1.0), max(inside.w, 1.0), max(inside.h, 1.0))
 
 
 def as_points(points: Any, image: np.ndarray) -> tuple[Point, ...]:

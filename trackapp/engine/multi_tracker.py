@@ -14,7 +14,7 @@ from trackapp.masks.sam.weights import Folder, find_weights
 from trackapp.masks.settings import MaskSettings
 from trackapp.tracking.boxes import BoxTracker
 from trackapp.tracking.settings import Settings
-from trackapp.tracking.target import Target
+from trackapp.tracking.target_model import TargetModel
 from trackapp.values import Estimate, Estimates, Patch
 
 from .checks import as_box, as_choice, as_image
@@ -43,7 +43,7 @@ class MultiTracker:
         live = Outliner(self._backend, MaskSettings(as_choice(crf, Crf)))
         is_best = as_choice(quality, Quality) is Quality.BEST
         self._outliner = SamOutliner(live, find_weights(weights), thread_count(threads)) if is_best else live
-        self._targets: dict[int, Target] = {}
+        self._targets: dict[int, TargetModel] = {}
         self._last_id = 0
         self.mask = mask  # may be switched between frames
         self.estimates: Estimates = {}  # the latest, by id

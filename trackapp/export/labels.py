@@ -10,7 +10,7 @@ from trackapp.project.draft import Draft
 from trackapp.values import Box, Patch
 
 
-class Label(NamedTuple):
+class FrameLabel(NamedTuple):
     id: int
     kind: int  # its class, from 0
     box: Box  # inside the frame
@@ -22,7 +22,7 @@ def classes(document: Document) -> list[str]:
     return list(dict.fromkeys(target.name for target in document.targets.values()))
 
 
-def labels_at(draft: Draft, index: int) -> list[Label]:
+def labels_at(draft: Draft, index: int) -> list[FrameLabel]:
     labels, document = [], draft.document
     names = classes(document)
     for id, target in document.targets.items():
@@ -30,5 +30,5 @@ def labels_at(draft: Draft, index: int) -> list[Label]:
             mask = estimate.mask if estimate.mask and estimate.mask.pixels.size else None
             box = mask.box if mask else estimate.box.clipped(*draft.size)
             if box.w > 0 and box.h > 0:
-                labels.append(Label(id, names.index(target.name), box, mask))
+                labels.append(FrameLabel(id, names.index(target.name), box, mask))
     return labels

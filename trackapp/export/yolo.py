@@ -9,7 +9,7 @@ import numpy as np
 
 from trackapp.project.edits import all_placed
 
-from .labels import Label, classes, labels_at
+from .labels import FrameLabel, classes, labels_at
 from .polygons import polygon
 from .subject import Subject
 
@@ -22,7 +22,7 @@ def _yaml(names: list[str]) -> str:
     return re.sub("[\ufffe\uffff]", "\ufffd", json.dumps(names, ensure_ascii=False))
 
 
-def _write(subject: Subject, folder: Path, shape: Callable[[Label], np.ndarray | None]) -> Iterator[int]:
+def _write(subject: Subject, folder: Path, shape: Callable[[FrameLabel], np.ndarray | None]) -> Iterator[int]:
     """`shape` gives a label's (N, 2) values in pixels."""
     document, span, stems = subject.document, subject.span, subject.stems()
     names = classes(document)

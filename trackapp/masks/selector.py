@@ -87,8 +87,9 @@ class Selector:
         place = self._best(answers)
         # From afar, a thing merges with the hand that holds it. Grown from a closer crop, it stops at its own edge.
         chosen = self._grown(image, answers[max(place - _CLOSER, 0)], first, 0)
-        if chosen.quality < _DISTINCT:
-            chosen = self._grown(image, answers[place], first, _GENEROSITY * (answers[place].quality < _COMPLETE))
+        generosity = _GENEROSITY * (answers[place].quality < _COMPLETE)
+        if chosen.quality < _DISTINCT and (place or generosity):
+            chosen = self._grown(image, answers[place], first, generosity)
         return self.amend(image, self._finished(image, chosen.mask, first), clicks)
 
     def _grown(self, image: np.ndarray, answer: Answer, clicks: Clicks, generosity: float) -> Answer:

@@ -13,7 +13,7 @@ from trackapp.values import Box
 from .follow import follow_crop
 from .pins import ToCanvas, draw_pins
 from .scene import Scene
-from .view import Size, View, inner_size, resized
+from .view import Framing, Size, inner_size, resized
 
 Draw = Callable[[Canvas, Scene], Canvas]  # it leaves the picture that it is given as it was
 
@@ -27,11 +27,11 @@ def untouched(canvas: Canvas, scene: Scene) -> Canvas:
     return canvas
 
 
-def view_of(scene: Scene, frame_size: Size) -> View:
+def view_of(scene: Scene, frame_size: Size) -> Framing:
     """The part of the frame that the picture shows."""
     if scene.style.effect is Effect.FOLLOW:
-        return View(follow_crop(scene, frame_size))
-    return scene.steady_view or View(Box(0, 0, *frame_size))
+        return Framing(follow_crop(scene, frame_size))
+    return scene.steady_view or Framing(Box(0, 0, *frame_size))
 
 
 def render(frame: Canvas, scene: Scene, is_cropped: bool = True) -> Canvas:

@@ -15,7 +15,7 @@ from .pin_pose import PinPose
 from .scene import Scene
 from .sprites import callout_sprite, level, picture_sprite, text_sprite
 from .text import Colour, bgr
-from .view import View, affine
+from .view import Framing, affine
 
 _TEXT_SIZE = 1 / 20  # of the view's shorter side
 _LARGEST_FONT = 256  # pixels; larger text is enlarged from this
@@ -57,18 +57,18 @@ def _lay_line(canvas: Canvas, start: complex, end: complex, width: float, colour
         _lay(canvas, bar, (end - start) / bar.shape[1], (start + end) / 2, opacity)
 
 
-def _frame_of(pin: Pin, pose: PinPose, view: View) -> complex:
+def _frame_of(pin: Pin, pose: PinPose, view: Framing) -> complex:
     """How the pin has grown and turned, in the view's axes."""
     return cmath.rect(pose.growth if pin.follows_size else 1, pose.turn - view.turn if pin.follows_turn else 0)
 
 
-def offset_at(point: Point, pin: Pin, pose: PinPose, view: View) -> Point:
+def offset_at(point: Point, pin: Pin, pose: PinPose, view: Framing) -> Point:
     """The offset that puts the pin's centre on that point of the frame."""
     offset = (view.from_frame(complex(*point)) - view.from_frame(pose.centre)) / _frame_of(pin, pose, view)
     return offset.real / pose.size[0], offset.imag / pose.size[1]
 
 
-def _kept_inside(place: complex, size: complex, target: complex, view: View) -> complex:
+def _kept_inside(place: complex, size: complex, target: complex, view: Framing) -> complex:
     """It leaves the view only as its target does."""
     across = max(max(view.box.w, 2 * abs(target.real)) - size.real, 0) / 2
     down = max(max(view.box.h, 2 * abs(target.imag)) - size.imag, 0) / 2
@@ -82,7 +82,7 @@ def _leader(target: complex, place: complex, bubble: complex) -> tuple[complex, 
     return (place / start, place - place / end) if start * end > start + end else None
 
 
-def _draw_text(canvas: Canvas, pin: Pin, pose: PinPose, colour: Colour, view: View, to: ToCanvas) -> None:
+def _draw_text(canvas: Canvas, pin: Pin, pose: PinPose, colour: Colour, view: Framing, to: ToCanvas) -> None:
     """Worked out in the pin's own axes and units, from the target's centre."""
     frame, target = _frame_of(pin, pose, view), view.from_frame(pose.centre)
     factor, origin = to.factor * frame, to.factor * target + to.shift
@@ -104,14 +104,14 @@ def _draw_text(canvas: Canvas, pin: Pin, pose: PinPose, colour: Colour, view: Vi
     _lay(canvas, sprite, factor * scale, origin + factor * place, pose.opacity)
 
 
-def _draw_picture(canvas: Canvas, pin: Pin, pose: PinPose, view: View, to: ToCanvas) -> None:
+def _draw_picture(canvas: Canvas, pin: Pin, pose: PinPose, view: Framing, to: ToCanvas) -> None:
     factor, width = to.factor * _frame_of(pin, pose, view), pin.size * pose.size[0]
     sprite = picture_sprite(pin.content, width * abs(factor))
     place = to.factor * view.from_frame(pose.centre) + factor * complex(*np.multiply(pin.offset or (0, 0), pose.size))
     _lay(canvas, sprite, factor * width / sprite.shape[1], place + to.shift, pose.opacity)
 
 
-def draw_pins(canvas: Canvas, scene: Scene, view: View, to: ToCanvas) -> None:
+def draw_pins(canvas: Canvas, scene: Scene, view: Framing, to: ToCanvas) -> None:
     for figure in scene.figures.values():
         if not ((pin := figure.target.style.pin) and figure.pin_pose):
             continue

@@ -12,7 +12,7 @@ from trackapp.values import Box, Doubt, Estimate, Patch, Point, State
 
 from .pin_pose import PinPose, pin_pose
 from .steadying import steady_view
-from .view import View
+from .view import Framing
 
 _TRAIL_FRAMES = 40
 _SMOOTHING = 0.4  # seconds; higher moves the follow crop more calmly, and lets the target stray further from its centre
@@ -42,7 +42,7 @@ class Scene:
     figures: dict[int, Figure]
     style: Style
     focus: Point | None = None  # where the follow crop looks
-    steady_view: View | None = None  # what stabilising keeps
+    steady_view: Framing | None = None  # what stabilising keeps
 
     def effect_of(self, figure: Figure) -> Effect:
         return figure.target.style.effect or self.style.effect

@@ -11,7 +11,7 @@ from trackapp.project.results import Results
 from trackapp.values import Box
 
 from .poses import smoothed, steady_poses
-from .view import Size, View
+from .view import Framing, Size
 
 _MOST_ZOOM, _MOST_ZOOM_ON_LARGE = 4, 2  # between them, the zoom stops where the target would no longer fit
 _TURN_STEP = np.radians(0.1)
@@ -90,13 +90,13 @@ def steadying_at(draft: Draft, index: int, style: Style) -> tuple[range, Steadyi
     return shot, _steadying(document.targets[anchor].results, shot, draft.size, sigma, style.holds_turn)
 
 
-def steady_view(draft: Draft, index: int, style: Style) -> View | None:
+def steady_view(draft: Draft, index: int, style: Style) -> Framing | None:
     shot, steadying = steadying_at(draft, index, style)
     if steadying is None:
         return None
     centre, (width, height) = steadying.centres[index - shot.start], draft.size
     box = Box.around(centre.real, centre.imag, width * steadying.share, height * steadying.share)
-    return View(box, float(steadying.turns[index - shot.start]))
+    return Framing(box, float(steadying.turns[index - shot.start]))
 
 
 def describe_steadying(draft: Draft) -> str:

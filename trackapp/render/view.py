@@ -16,7 +16,7 @@ Size = tuple[int, int]
 Resample = Callable[[np.ndarray, int, int], np.ndarray]  # given an image, the pixels to a sample's side, and its black
 
 
-class View(NamedTuple):
+class Framing(NamedTuple):
     box: Box
     turn: float = 0.0  # radians about the box's centre, clockwise on screen
 
@@ -53,7 +53,7 @@ def _resampled(canvas: Canvas, size: Size, resample: Resample) -> Canvas:
     return Canvas(resample(canvas.pixels(), 1, 0))
 
 
-def warped(canvas: Canvas, view: View) -> Canvas:
+def warped(canvas: Canvas, view: Framing) -> Canvas:
     """The view, at the frame's size. Bilinear sampling would sharpen and soften as the shift changed."""
     factor = cmath.rect(view.box.w / canvas.size[0], view.turn)
 

@@ -17,42 +17,42 @@ from .identity import assign, entangle, is_crossing, is_off_path, nest
 from .networks import Networks
 from .recovery import Recovery
 from .settings import Settings
-from .target import Target
+from .target_model import TargetModel
 from .weighing import conclusion, findings
 
-_Frame = dict[Target, Evidence]
+_Frame = dict[TargetModel, Evidence]
 
 
 class BoxTracker:
     def __init__(self, backend: Backend, settings: Settings) -> None:
         self._settings, self._networks = settings, Networks(backend, settings)
-        self._targets: list[Target] = []
+        self._targets: list[TargetModel] = []
         self._recovery = Recovery(self._networks, self._targets)
 
-    def add(self, image: Image, box: Box) -> Target:
+    def add(self, image: Image, box: Box) -> TargetModel:
         taken = {target.slot for target in self._targets}
-        target = Target(next(slot for slot in count() if slot not in taken), Picture(image), box, self._settings)
+        target = TargetModel(next(slot for slot in count() if slot not in taken), Picture(image), box, self._settings)
         self._networks.initialise(image, target.slot, box)
         target.calibrate(self._networks.follow(image, [target.look_at(box)])[0][0])
         nest(target, self._targets)
         self._targets.append(target)
         return target
 
-    def remove(self, target: Target) -> None:
+    def remove(self, target: TargetModel) -> None:
         self._targets.remove(target)
         self._recovery.forget(target)
         for other in self._targets:
             other.nested.discard(target)
             other.entangled.discard(target)
 
-    def resume(self, image: Image, target: Target, estimate: Estimate) -> None:
+    def resume(self, image: Image, target: TargetModel, estimate: Estimate) -> None:
         self._recovery.stop(target)
         target.resume(Picture(image), estimate)
         if estimate.state is State.TRACKED:
             self._networks.revisit(image, target.slot, estimate.box)
             nest(target, self._targets)
 
-    def update(self, image: Image, targets: Sequence[Target]) -> None:
+    def update(self, image: Image, targets: Sequence[TargetModel]) -> None:
         picture = Picture(image)
         frame = self._predict(picture, targets)
         self._outline(picture, frame)
@@ -63,7 +63,7 @@ class BoxTracker:
         self._settle(picture, frame, chosen)
         self._recovery.search(picture, targets)
 
-    def _predict(self, picture: Picture, targets: Sequence[Target]) -> _Frame:
+    def _predict(self, picture: Picture, targets: Sequence[TargetModel]) -> _Frame:
         """The targets that may have moved: not those cut off, nor those around which no pixel has changed."""
         thumbnail, frame = Thumbnail(picture), {}
         moves = {earlier: thumbnail.move_from(earlier) for earlier in dict.fromkeys(t.thumbnail for t in targets)}
@@ -111,7 +111,7 @@ class BoxTracker:
         for target, sightings in zip(looks, self._networks.probe(picture.image, list(looks.values())), strict=True):
             frame[target].at_blob = sightings[0]
 
-    def _settle(self, picture: Picture, frame: _Frame, chosen: dict[Target, Finding | None]) -> None:
+    def _settle(self, picture: Picture, frame: _Frame, chosen: dict[TargetModel, Finding | None]) -> None:
         """Move each target to its finding or mark it lost, and teach the networks."""
         places = {
             target: (finding.pose if finding else target.path.predicted).box for target, finding in chosen.items()

@@ -11,7 +11,7 @@ from .settings import Settings
 _LARGEST_BIAS = 0.2
 
 
-class Calibration:
+class BoxCalibration:
     def __init__(self, given: Box, seen: Box, settings: Settings) -> None:
         """From the user's box, and the one that the head draws in the same frame."""
         shift = (given.centre[0] - seen.centre[0]) / seen.w, (given.centre[1] - seen.centre[1]) / seen.h

@@ -9,7 +9,7 @@ from .binning import Picture
 from .localiser import Sighting
 from .networks import Networks
 from .pose import centre_of
-from .target import Target
+from .target_model import TargetModel
 from .view import Match
 
 _EVERY = 24  # frames between the pictures that are kept; each costs a copy
@@ -29,10 +29,10 @@ class _Kept(NamedTuple):
 class Distractors:
     def __init__(self, networks: Networks) -> None:
         self._networks = networks
-        self._kept: dict[Target, _Kept] = {}
+        self._kept: dict[TargetModel, _Kept] = {}
         self._frames = 0
 
-    def watch(self, picture: Picture, targets: Sequence[Target]) -> None:
+    def watch(self, picture: Picture, targets: Sequence[TargetModel]) -> None:
         """Now and then, keep a picture in which the targets are beyond doubt."""
         due = self._frames % _EVERY == 0
         if sure := [t for t in targets if t.state is State.TRACKED and (due or t not in self._kept)]:
@@ -40,10 +40,10 @@ class Distractors:
             self._kept |= dict.fromkeys(sure, _Kept(copy, [target.box for target in targets], sure[0].thumbnail.travel))
         self._frames += 1
 
-    def forget(self, target: Target) -> None:
+    def forget(self, target: TargetModel) -> None:
         self._kept.pop(target, None)
 
-    def include_sighting(self, target: Target, picture: Picture, candidate: Sighting) -> bool:
+    def include_sighting(self, target: TargetModel, picture: Picture, candidate: Sighting) -> bool:
         if not (kept := self._kept.get(target)):
             return False
         likeness, looks = (
@@ -55,7 +55,7 @@ class Distractors:
         alike = [sighting for sighting in earlier if likeness(kept.picture.image, sighting) > least]
         return bool(alike) and all(kept.is_apart(sighting.box) for sighting in alike)
 
-    def include_match(self, target: Target, candidate: Match) -> bool:
+    def include_match(self, target: TargetModel, candidate: Match) -> bool:
         if not (kept := self._kept.get(target)):
             return False
         view, shape, allowed = (
@@ -68,7 +68,7 @@ class Distractors:
         return any(kept.is_apart(match.pose.box) and 1 - match.correlation < allowed for match in earlier)
 
 
-def _places(target: Target, kept: _Kept, box: Box) -> list[Box]:
+def _places(target: TargetModel, kept: _Kept, box: Box) -> list[Box]:
     """Where what is in a box was in a kept picture, if it has moved with the camera or with the background."""
     back = kept.travel - target.thumbnail.travel
     return [box, box.shifted(back.real, back.imag)] if abs(back) > 0.05 * box.side else [box]

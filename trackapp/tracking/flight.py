@@ -9,7 +9,7 @@ from .difference import Blob, Difference
 from .finding import CERTAIN, Evidence, Finding
 from .localiser import Look, Sighting
 from .pose import is_at
-from .target import Target
+from .target_model import TargetModel
 
 _WEAK, _STRONG = 0.3, 0.5  # a blob's strength
 _CLEAR, _MUDDLED = 0.7, 0.9  # its rival
@@ -20,7 +20,7 @@ _KICK = 2  # box sides that a bounce may add to a step
 _GLIMPSE = 0.3  # a score that is enough for a ball where its flight leads
 
 
-def detect_motion(picture: Picture, target: Target, evidence: Evidence) -> Look | None:
+def detect_motion(picture: Picture, target: TargetModel, evidence: Evidence) -> Look | None:
     """Add the best blob to the evidence, if the target is fast, has only begun, or is not clearly where expected.
 
     Returns a look for the networks to take at it, if they saw the target elsewhere.
@@ -44,13 +44,13 @@ def detect_motion(picture: Picture, target: Target, evidence: Evidence) -> Look 
     return None
 
 
-def is_glimpse(target: Target, sighting: Sighting) -> bool:
+def is_glimpse(target: TargetModel, sighting: Sighting) -> bool:
     """Whether a weak sighting is of a blurred ball, just where it should be."""
     is_flying = target.path.is_fast and target.is_ball_like
     return is_flying and sighting.score > _GLIMPSE and is_at(target.path.predicted.centre, sighting.box, _NEAR)
 
 
-def flying(picture: Picture, target: Target, evidence: Evidence, seen: Finding | None) -> Finding | None:
+def flying(picture: Picture, target: TargetModel, evidence: Evidence, seen: Finding | None) -> Finding | None:
     """The blob as a finding, if it is a better one than what the networks have `seen`."""
     if not (blob := evidence.blob) or blob.strength < _WEAK:
         return None
@@ -61,12 +61,12 @@ def flying(picture: Picture, target: Target, evidence: Evidence, seen: Finding |
     return recognised or (None if seen and _holds(target, seen) else _alone(target, blob))
 
 
-def _is_strong(target: Target, blob: Blob) -> bool:
+def _is_strong(target: TargetModel, blob: Blob) -> bool:
     return target.is_ball_like and blob.clutter < _BUSY and blob.strength >= min(_STRONG, _WEAK + blob.rival)
 
 
 def _recognised(
-    picture: Picture, target: Target, blob: Blob, sighting: Sighting, seen: Finding | None
+    picture: Picture, target: TargetModel, blob: Blob, sighting: Sighting, seen: Finding | None
 ) -> Finding | None:
     """The blob, if the networks see the target there, and better than where they first looked."""
     path, recognition, is_strong = target.path, target.recognition, _is_strong(target, blob)
@@ -85,14 +85,14 @@ def _recognised(
     return Finding(target.calibration.drawn_to(target.pose, sighting), sighting.score, CERTAIN, doubt)
 
 
-def _holds(target: Target, seen: Finding) -> bool:
+def _holds(target: TargetModel, seen: Finding) -> bool:
     """Whether the networks' finding stands against a blob that they do not recognise."""
     if target.path.steps:
         return seen.doubt is Doubt.NONE or not target.path.is_fast
     return not (seen.sighting and target.recognition.has_dipped(seen.sighting))
 
 
-def _alone(target: Target, blob: Blob) -> Finding | None:
+def _alone(target: TargetModel, blob: Blob) -> Finding | None:
     """A small plain thing in a quiet scene needs no networks. Off its path, it is in doubt until the next step."""
     path, is_strong = target.path, _is_strong(target, blob)
     if not target.is_ball_like or blob.clutter >= _BUSY or blob.may_be_ghost:

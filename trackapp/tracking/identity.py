@@ -10,7 +10,7 @@ from trackapp.values import Box, Doubt, State
 
 from .finding import Finding
 from .pose import centre_of
-from .target import Target
+from .target_model import TargetModel
 
 _SAME_OBJECT = 0.5  # an overlap
 _NESTED = 0.6  # of the smaller box, inside the larger
@@ -19,7 +19,7 @@ _UNSEEN = 6.0  # the cost of giving a target nothing, against 1 for a step of th
 _LINGER = 10  # frames for which a lost target is taken to be where it vanished
 
 
-def nest(target: Target, targets: Sequence[Target]) -> None:
+def nest(target: TargetModel, targets: Sequence[TargetModel]) -> None:
     """Note which targets it was marked inside or around. Those never dispute an object with it."""
     for other in targets:
         overlap, areas = target.box.overlap(other.box), (target.box.side**2, other.box.side**2)
@@ -29,24 +29,24 @@ def nest(target: Target, targets: Sequence[Target]) -> None:
             other.nested.add(target)
 
 
-def is_crossing(target: Target, box: Box, targets: Sequence[Target]) -> bool:
+def is_crossing(target: TargetModel, box: Box, targets: Sequence[TargetModel]) -> bool:
     """Whether a box meets another target's."""
     met = (other for other in targets if box.overlap(other.box) > 0.05)
     return any(target.is_rival_of(other) and other.path.missed < _LINGER for other in met)
 
 
-def is_free(target: Target, targets: Sequence[Target], box: Box) -> bool:
+def is_free(target: TargetModel, targets: Sequence[TargetModel], box: Box) -> bool:
     """Whether no other target is on the object in a box."""
     on_it = (other for other in targets if box.overlap(other.box) > _SAME_OBJECT)
     return not any(target.is_rival_of(other) and other.state.has_box for other in on_it)
 
 
-def is_off_path(target: Target, box: Box) -> bool:
+def is_off_path(target: TargetModel, box: Box) -> bool:
     """Whether a target would not have come to this box by its own motion."""
     return abs(centre_of(box) - target.path.predicted.centre) > 2 * _SCATTER * box.side
 
 
-def entangle(targets: list[Target]) -> None:
+def entangle(targets: list[TargetModel]) -> None:
     """Note which targets could change places unseen: a lost one could with any that is in doubt near it."""
     for target in (target for target in targets if not target.state.has_box):
         place = target.pose.at(target.path.place).box.grown(2)
@@ -56,7 +56,7 @@ def entangle(targets: list[Target]) -> None:
                 target.entangled |= {other} if other.doubt is not Doubt.NONE else set()
 
 
-def _cost(target: Target, finding: Finding) -> float:
+def _cost(target: TargetModel, finding: Finding) -> float:
     """About the negative log of how likely the finding is, by its step from the target's path and by its looks."""
     path = target.path
     step = abs(finding.pose.centre - path.place - (path.drift + path.velocity) / 2) / target.box.side
@@ -64,15 +64,15 @@ def _cost(target: Target, finding: Finding) -> float:
     return 2 * math.log1p((step / _SCATTER) ** 2 / (1 + path.missed / 4)) + looks + 2 * bool(path.missed)
 
 
-def _clash(a: tuple[Target, Finding], b: tuple[Target, Finding]) -> bool:
+def _clash(a: tuple[TargetModel, Finding], b: tuple[TargetModel, Finding]) -> bool:
     """Whether two rivals' findings are of one object. Outlines have already shared out their pixels."""
     is_same = a[1].pose.box.overlap(b[1].pose.box) > _SAME_OBJECT
     return is_same and a[0].is_rival_of(b[0]) and not (a[1].is_outline and b[1].is_outline)
 
 
-def _objects(findings: Mapping[Target, list[Finding]]) -> list[dict[Target, Finding]]:
+def _objects(findings: Mapping[TargetModel, list[Finding]]) -> list[dict[TargetModel, Finding]]:
     """Findings that lie on one another, each by a different target."""
-    objects: list[dict[Target, Finding]] = []
+    objects: list[dict[TargetModel, Finding]] = []
     for claim in ((target, finding) for target, own in findings.items() for finding in own):
         clashes = (claims for claims in objects if any(_clash(claim, other) for other in claims.items()))
         if claims := next((claims for claims in clashes if all(map(claim[0].is_rival_of, claims))), None):
@@ -82,7 +82,7 @@ def _objects(findings: Mapping[Target, list[Finding]]) -> list[dict[Target, Find
     return objects
 
 
-def _usurps(target: Target, finding: Finding, findings: Mapping[Target, list[Finding]]) -> bool:
+def _usurps(target: TargetModel, finding: Finding, findings: Mapping[TargetModel, list[Finding]]) -> bool:
     """Whether a lost target would take the place in which another stood a frame ago, before that could move off."""
     if target.state.has_box:
         return False
@@ -90,7 +90,7 @@ def _usurps(target: Target, finding: Finding, findings: Mapping[Target, list[Fin
     return any(finding.pose.box.overlap(other.path.predicted.box) > 0.7 for other in rivals)
 
 
-def assign(findings: Mapping[Target, list[Finding]]) -> dict[Target, Finding | None]:
+def assign(findings: Mapping[TargetModel, list[Finding]]) -> dict[TargetModel, Finding | None]:
     """Each target's finding, if it gets one. A target's own findings come best first."""
     findings = {target: [f for f in own if not _usurps(target, f, findings)] for target, own in findings.items()}
     chosen = {target: own[0] if own else None for target, own in findings.items()}
@@ -118,7 +118,7 @@ def assign(findings: Mapping[Target, list[Finding]]) -> dict[Target, Finding | N
     return chosen
 
 
-def _is_contested(target: Target, finding: Finding, objects: list[dict[Target, Finding]]) -> bool:
+def _is_contested(target: TargetModel, finding: Finding, objects: list[dict[TargetModel, Finding]]) -> bool:
     """Whether another target wanted this object about as much, and nearly had it."""
     (claims,) = (claims for claims in objects if claims.get(target) is finding)
     return any(_cost(*claim) < _cost(target, finding) + 1 for claim in claims.items() if claim[0] is not target)

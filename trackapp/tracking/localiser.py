@@ -66,10 +66,10 @@ def crop_aspect(box: Box) -> float:
     return math.log(min(max(box.w / box.h, 1 / THINNEST), THINNEST))
 
 
-class Memory:
+class Appearances:
     """What targets look like, one to a slot: their filters and templates, now and in their first frames."""
 
-    def __init__(self, backend: Backend, slots: int, earlier: "Memory | None" = None) -> None:
+    def __init__(self, backend: Backend, slots: int, earlier: "Appearances | None" = None) -> None:
         side = CROP_SIZE // STRIDE
         filters = backend.xp.zeros((2, slots, FILTER_CHANNELS, side * (side // 2 + 1)), np.complex64)
         templates = backend.xp.zeros((2, slots, FEATURE_CHANNELS, TEMPLATE_CELLS), np.float32)
@@ -88,7 +88,7 @@ class Memory:
 class Localiser:
     """The buffers and networks for a fixed number of looks."""
 
-    def __init__(self, backend: Backend, settings: Settings, memory: Memory, count: int) -> None:
+    def __init__(self, backend: Backend, settings: Settings, memory: Appearances, count: int) -> None:
         self._backend, self._settings, self._memory, xp = backend, settings, memory, backend.xp
         self._cropper = Cropper(backend, count, CROP_SIZE)
         self._pixels = xp.zeros((count, CROP_SIZE, CROP_SIZE, PIXEL_CHANNELS), np.uint8)

@@ -6,7 +6,7 @@ from trackapp.canvas import Image
 from trackapp.compute.backend import Backend
 from trackapp.values import Box
 
-from .localiser import Localiser, Look, Memory, Sighting, TrainingSample
+from .localiser import Appearances, Localiser, Look, Sighting, TrainingSample
 from .settings import Settings
 
 _Batch = tuple[Localiser, Sequence[Look]]
@@ -15,13 +15,13 @@ _Batch = tuple[Localiser, Sequence[Look]]
 class Networks:
     def __init__(self, backend: Backend, settings: Settings) -> None:
         self._backend, self._settings = backend, settings
-        self._memory = Memory(backend, slots=1)
+        self._memory = Appearances(backend, slots=1)
         self._localisers: dict[tuple[int, int, int | None], Localiser] = {}
         self._followed: list[list[_Batch]] = []
 
     def initialise(self, image: Image, slot: int, box: Box) -> None:
         if slot >= self._memory.slots:
-            self._memory, self._localisers = Memory(self._backend, 4 * slot, self._memory), {}
+            self._memory, self._localisers = Appearances(self._backend, 4 * slot, self._memory), {}
         self._localiser(1, 0, 0).initialise(image, slot, box)
 
     def revisit(self, image: Image, slot: int, box: Box) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from trackapp.values import Box
 
 
-class Shape(Enum):
+class Footprint(Enum):
     """It says how a target's upright bounds change as it turns."""
 
     RECTANGLE = auto()
@@ -17,7 +17,7 @@ class Shape(Enum):
     def extent(self, size: tuple[float, float], angle: float) -> tuple[float, float]:
         """The width and height of the upright box around this shape, at that size and turn."""
         (w, h), cos, sin = size, abs(math.cos(math.radians(angle))), abs(math.sin(math.radians(angle)))
-        if self is Shape.RECTANGLE:
+        if self is Footprint.RECTANGLE:
             return w * cos + h * sin, w * sin + h * cos
         return math.hypot(w * cos, h * sin), math.hypot(w * sin, h * cos)
 
@@ -57,7 +57,7 @@ class Pose(NamedTuple):
         zoom = math.sqrt(self.size[0] * self.size[1] / (earlier.size[0] * earlier.size[1]))
         return cmath.rect(zoom, math.radians(self.angle - earlier.angle))
 
-    def moved(self, centre: complex, zoom: float, angle: float, shape: Shape) -> "Pose":
+    def moved(self, centre: complex, zoom: float, angle: float, shape: Footprint) -> "Pose":
         """The same rigid target, at another place, size and angle."""
         w, h = self.box.w * zoom, self.box.h * zoom
         if angle != self.angle:
@@ -65,7 +65,7 @@ class Pose(NamedTuple):
             w, h = w * after[0] / before[0], h * after[1] / before[1]
         return Pose(box_at(centre, w, h), angle, (self.size[0] * zoom, self.size[1] * zoom))
 
-    def turned_to(self, angle: float, shape: Shape) -> "Pose":
+    def turned_to(self, angle: float, shape: Footprint) -> "Pose":
         """In the same upright box."""
         return self.moved(self.centre, 1, angle, shape).bounded_by(self.box) if angle != self.angle else self
 

@@ -14,7 +14,7 @@ from .localiser import Sighting
 from .networks import Networks
 from .pose import centre_of
 from .search import Search
-from .target import Target
+from .target_model import TargetModel
 from .view import Match
 
 _SPECK = 20  # pixels
@@ -22,28 +22,28 @@ _FULL_SEARCHES = 2  # more lost targets than this share their effort, so that a 
 
 
 class Recovery:
-    def __init__(self, networks: Networks, targets: Sequence[Target]) -> None:
+    def __init__(self, networks: Networks, targets: Sequence[TargetModel]) -> None:
         """`targets` is the tracker's own list, as it changes."""
         self._networks, self._targets, self._distractors = networks, targets, Distractors(networks)
-        self._searches: dict[Target, Search] = {}
+        self._searches: dict[TargetModel, Search] = {}
 
-    def stop(self, target: Target) -> None:
+    def stop(self, target: TargetModel) -> None:
         self._searches.pop(target, None)
 
-    def forget(self, target: Target) -> None:
+    def forget(self, target: TargetModel) -> None:
         self.stop(target)
         self._distractors.forget(target)
 
-    def may_be(self, target: Target, match: Match) -> bool:
+    def may_be(self, target: TargetModel, match: Match) -> bool:
         """Whether a match of the target's pixels is neither another target nor a known look-alike."""
         return is_free(target, self._targets, match.pose.box) and not self._distractors.include_match(target, match)
 
-    def check_identity(self, picture: Picture, target: Target, others: Collection[Target]) -> None:
+    def check_identity(self, picture: Picture, target: TargetModel, others: Collection[TargetModel]) -> None:
         """It has turned up away from its path. If one of the others could as well be there, neither is known."""
         for other, _ in self._claimants(picture, target.box, others, target.settings.adopt_above):
             target.is_confused = other.is_confused = True
 
-    def search(self, picture: Picture, targets: Sequence[Target]) -> None:
+    def search(self, picture: Picture, targets: Sequence[TargetModel]) -> None:
         self._distractors.watch(picture, targets)
         for target in targets:
             if not target.is_sought:
@@ -61,7 +61,7 @@ class Recovery:
             if found and not self._distractors.include_sighting(target, picture, found):
                 self._adopt(picture, target, found)
 
-    def _find_by_pixels(self, picture: Picture, target: Target) -> bool:
+    def _find_by_pixels(self, picture: Picture, target: TargetModel) -> bool:
         """A speck's pixels match many specks, so the networks must not deny a match, where they know the target."""
         is_unknown = target.is_pattern or (target.is_led_by_outline and target.box.side > _SPECK)
         for match in filter(partial(self.may_be, target), self._searches[target].scan(picture)):
@@ -74,7 +74,7 @@ class Recovery:
                 return True
         return False
 
-    def _adopt(self, picture: Picture, finder: Target, found: Sighting) -> None:
+    def _adopt(self, picture: Picture, finder: TargetModel, found: Sighting) -> None:
         """Of the targets that were lost together and look like a find, it goes to the one whose path leads nearest."""
         others = [other for other in finder.entangled if other in self._searches and not other.state.has_box]
         claims = [(finder, found), *self._claimants(picture, found.box, others, finder.settings.adopt_above)]
@@ -83,7 +83,7 @@ class Recovery:
         pose = owner.pose.bounded_by(owner.calibration.corrected(sighting.box))
         self._restart(picture, owner, Finding(pose, sighting.score, CERTAIN, Doubt.IDENTITY))
 
-    def _restart(self, picture: Picture, target: Target, finding: Finding) -> None:
+    def _restart(self, picture: Picture, target: TargetModel, finding: Finding) -> None:
         has_strayed = is_off_path(target, finding.pose.box)
         target.restart(picture, finding)
         self.stop(target)
@@ -91,8 +91,8 @@ class Recovery:
             self.check_identity(picture, target, target.entangled)
 
     def _claimants(
-        self, picture: Picture, box: Box, among: Collection[Target], least: float
-    ) -> list[tuple[Target, Sighting]]:
+        self, picture: Picture, box: Box, among: Collection[TargetModel], least: float
+    ) -> list[tuple[TargetModel, Sighting]]:
         """Those to which what lies in a box has at least that likeness."""
         targets = [target for target in self._targets if target in among]
         seen = self._networks.probe(picture.image, [target.look_at(box, nearness=1) for target in targets])

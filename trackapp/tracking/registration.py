@@ -7,7 +7,7 @@ from trackapp.values import Box
 
 from .binning import Picture
 from .path import Path
-from .pose import Pose, Shape, box_at
+from .pose import Footprint, Pose, box_at
 from .settings import Settings
 from .sketch import Sketch
 from .view import Match, View
@@ -38,7 +38,7 @@ class Registration:
     def __init__(self, picture: Picture, pose: Pose, settings: Settings) -> None:
         self._settings, self._angle, self._correlation = settings, 0.0, 1.0
         self.first = self.recent = self.trusted = View(picture, pose)  # the last is from the last sure frame
-        self.shape = Shape.RECTANGLE
+        self.shape = Footprint.RECTANGLE
         self._tests: tuple[float, ...] = _TURNED, 2 * _TURNED  # the angles at which that is yet to be tested
         self._firm_frames = 0
         self.is_holding = True  # whether a view fitted well in the last frame
@@ -54,12 +54,12 @@ class Registration:
         """Whether the first view has fitted closely for some frames, and some view has fitted ever since."""
         return self._firm_frames >= _RIGID_FRAMES
 
-    def set_shape(self, shape: Shape) -> None:
+    def set_shape(self, shape: Footprint) -> None:
         self.shape, self._tests = shape, ()
 
     def knows_bounds(self, pose: Pose) -> bool:
         """A turn tells the upright bounds of a patch or a ball, but not of a long object, whose shape is unknown."""
-        return self.shape is Shape.RECTANGLE or _is_round(pose) or abs(pose.angle) < _TURNED
+        return self.shape is Footprint.RECTANGLE or _is_round(pose) or abs(pose.angle) < _TURNED
 
     def wake(self) -> None:
         """Try both views in the next frame."""
@@ -79,7 +79,7 @@ class Registration:
         recent = (
             first
             if first and self.recent is self.first
-            else self.recent.align(picture, guess, self.shape if self.is_rigid else Shape.ELLIPSE)
+            else self.recent.align(picture, guess, self.shape if self.is_rigid else Footprint.ELLIPSE)
         )
         if recent.correlation < settings.rigid_above:
             return None
@@ -151,7 +151,7 @@ class Registration:
             self._tests = self._tests[1:]
             is_rough = match.correlation < self._settings.resting_above and not _is_round(match.pose)
             if is_rough or not self.first.corners_follow(picture, match.pose):
-                self.set_shape(Shape.ELLIPSE)
+                self.set_shape(Footprint.ELLIPSE)
                 return self.first.align(picture, match.pose, self.shape)
         return match
 

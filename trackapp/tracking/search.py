@@ -14,7 +14,7 @@ from .layout import CROP_SIZE, TARGET_SIDE
 from .localiser import Look, Sighting, crop_scale
 from .pose import box_at, centre_of
 from .sketch import Sketch
-from .target import Target
+from .target_model import TargetModel
 from .view import Match
 
 _ZOOMS = (1.0, 1.3, 0.77)  # the size that each pass expects, against the size last seen
@@ -38,7 +38,7 @@ def tiles(around: Box, frame_size: tuple[int, int], sides: tuple[float, float]) 
 
 
 class Search:
-    def __init__(self, target: Target, is_free: Callable[[Box], bool]) -> None:
+    def __init__(self, target: TargetModel, is_free: Callable[[Box], bool]) -> None:
         """`is_free` says whether no other target is on what lies in a box."""
         self._target, self._settings, self._is_free = target, target.settings, is_free
         self._tiles, self._sweep = self._sketched_tiles(), self._swept_boxes()

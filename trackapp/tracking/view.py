@@ -12,7 +12,7 @@ from trackapp.values import Box
 
 from .alignment import LEVEL, NOISE, align, describe, sample, shows_turn
 from .binning import Binned, Picture, mixed
-from .pose import Pose, Shape, box_at
+from .pose import Footprint, Pose, box_at
 
 _ACROSS = 30  # samples along the side of a square box
 _FINEST, _FEWEST = 0.8, 5  # pixels between samples, and samples along a side
@@ -83,13 +83,13 @@ class View:
         points, terms, mean = describe(grey, centre, spacing / binned.step, rows, columns)
         return points, terms, shows_turn(points, terms) > _ROUND, mean, bool(terms[LEVEL].std() < NOISE)
 
-    def align(self, picture: Picture, guess: Pose, shape: Shape, zooms: bool = True) -> Match:
+    def align(self, picture: Picture, guess: Pose, shape: Footprint, zooms: bool = True) -> Match:
         points, terms, turns, mean, is_blank = self._model
         if is_blank:  # so nothing can move it
             guess = self.pose
         similarity = guess.similarity_from(self.pose)
         zoom, turn = abs(similarity), guess.angle - self.pose.angle
-        w, h = Shape.RECTANGLE.extent((self.box.w * zoom, self.box.h * zoom), turn)
+        w, h = Footprint.RECTANGLE.extent((self.box.w * zoom, self.box.h * zoom), turn)
         binned = _around(picture, box_at(guess.centre, w, h), self._spacing * zoom)
         grey, start = _grey(binned, self.colour, self._spacing * zoom), similarity * self._spacing / binned.step
         light = np.array([1, mean, 0, 0, 0, 0, 0, 0, 0], float) if self._light is None else self._light.copy()

@@ -9,7 +9,7 @@ from .flight import flying, is_glimpse
 from .localiser import Sighting
 from .pose import box_at, centre_of, is_at
 from .registration import Fix
-from .target import Target
+from .target_model import TargetModel
 
 _RIVAL = 0.6  # of the best sighting's score
 _AGREED = 0.65  # an overlap
@@ -17,7 +17,7 @@ _HALF, _MOST = 0.4, 0.75  # of a view
 _CATCH_UP = 2  # frames' worth of a change of size that the networks may make at once, after a rest
 
 
-def conclusion(target: Target, evidence: Evidence) -> Finding | None:
+def conclusion(target: TargetModel, evidence: Evidence) -> Finding | None:
     """The place, if the pixels alone settle it, so that the networks may rest."""
     fix, outline = evidence.fix, evidence.outline if evidence.outline and evidence.outline.is_clean else None
     if fix and target.is_ball_like and not target.path.steps and fix.match.correlation < target.settings.resting_above:
@@ -33,7 +33,7 @@ def conclusion(target: Target, evidence: Evidence) -> Finding | None:
     return _outlined(outline) if outline else None
 
 
-def findings(picture: Picture, target: Target, evidence: Evidence) -> list[Finding]:
+def findings(picture: Picture, target: TargetModel, evidence: Evidence) -> list[Finding]:
     """Best first."""
     if settled := evidence.conclusion:
         return [_checked(picture, target, settled, evidence.sightings[0]) if evidence.sightings else settled]
@@ -53,7 +53,7 @@ def findings(picture: Picture, target: Target, evidence: Evidence) -> list[Findi
     return found
 
 
-def _checked(picture: Picture, target: Target, finding: Finding, sighting: Sighting) -> Finding:
+def _checked(picture: Picture, target: TargetModel, finding: Finding, sighting: Sighting) -> Finding:
     """The networks, back from a rest, undo what the recent view has drifted."""
     if not is_at(centre_of(sighting.box), finding.pose.box):
         return finding
@@ -72,7 +72,7 @@ def _outlined(outline: Outline) -> Finding:
     return Finding(outline.pose, score, CERTAIN, doubt, is_proof=outline.is_clean, is_outline=True)
 
 
-def _outline_leads(target: Target, outline: Outline, seen: Finding | None) -> bool:
+def _outline_leads(target: TargetModel, outline: Outline, seen: Finding | None) -> bool:
     """A rough outline takes over where the networks fail, and leads until they are sure and agree with it."""
     if not seen:
         return True
@@ -80,7 +80,7 @@ def _outline_leads(target: Target, outline: Outline, seen: Finding | None) -> bo
     return not all(signs) if target.is_led_by_outline and outline.is_alone else not any(signs)
 
 
-def _sighted(picture: Picture, target: Target, evidence: Evidence) -> list[Finding]:
+def _sighted(picture: Picture, target: TargetModel, evidence: Evidence) -> list[Finding]:
     """The networks' sightings that are believed, less those of things that were there before the target came."""
     path, difference, registration = target.path, evidence.difference, target.registration
     places = (target.trusted_box,) if target.is_guessed else (target.box, path.expected.box)
@@ -107,7 +107,7 @@ def _if_at(fix: Fix | None, sighting: Sighting) -> Fix | None:
     return fix if fix and is_at(fix.match.pose.centre, sighting.box) else None
 
 
-def _blended(picture: Picture, target: Target, sighting: Sighting, fix: Fix | None) -> Finding:
+def _blended(picture: Picture, target: TargetModel, sighting: Sighting, fix: Fix | None) -> Finding:
     """The better the pixels fit there too, the less the networks move the box, so neither takes over with a jump."""
     settings, pose = target.settings, target.calibration.drawn_to(target.pose, sighting)
     is_proof = bool(fix and (fix.from_first or target.is_pattern))
@@ -128,7 +128,7 @@ def _blended(picture: Picture, target: Target, sighting: Sighting, fix: Fix | No
     return Finding(pose, sighting.score, sighting.merit, doubt, sighting, fix, is_proof)
 
 
-def _registered(target: Target, fix: Fix, seen: Finding | None) -> Finding | None:
+def _registered(target: TargetModel, fix: Fix, seen: Finding | None) -> Finding | None:
     """A fix that the networks do not share. Only a rigid target's stands against a place of which they are sure."""
     match, registration = fix.match, target.registration
     if fix.is_covered and match.agreement < (_HALF if target.is_pattern else _MOST):

@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from PyQt6.QtCore import Qt, QUrl
-from PyQt6.QtGui import QColor, QKeySequence, QTextCursor, QTextTable, QTextTableFormat
+from PyQt6.QtGui import QColor, QImage, QKeySequence, QTextCursor, QTextTable, QTextTableFormat
 from PyQt6.QtWidgets import QDialog, QListWidget, QMenuBar, QTextBrowser, QTreeWidget, QTreeWidgetItem, QWidget
 
 from .theme import current
 from .widgets import column, row
 
 _FIRST_PAGES = "window.md", "jobs", "command-line.md", "formats.md", "exports.md"
+_PICTURE_WIDTH = 760
 _MOUSE = {
     "Add a target, or select one": "Click",
     "Draw a box, or move or resize one": "Drag",
@@ -31,6 +32,15 @@ class _HelpDialog(QDialog):
         self.resize(width, 720)
 
 
+class _Page(QTextBrowser):
+    folder = Path()
+
+    def loadResource(self, type: int, name: QUrl) -> QImage:
+        """Qt would show a picture at its full size."""
+        picture = QImage(str(self.folder / name.path()))
+        return picture.scaledToWidth(_PICTURE_WIDTH, Qt.TransformationMode.SmoothTransformation)
+
+
 class ManualDialog(_HelpDialog):
     def __init__(self, parent: QWidget) -> None:
         from trackapp_docs import FOLDER
@@ -42,7 +52,7 @@ class ManualDialog(_HelpDialog):
             return _FIRST_PAGES.index(top) if top in _FIRST_PAGES else len(_FIRST_PAGES), page
 
         self._pages = sorted(FOLDER.rglob("*.md"), key=order)
-        self.contents, self.page = QListWidget(), QTextBrowser()
+        self.contents, self.page = QListWidget(), _Page()
         self.contents.addItems(page.read_text("utf-8").partition("\n")[0].lstrip("# ") for page in self._pages)
         self.contents.setFixedWidth(250)
         self.contents.setWordWrap(True)
@@ -53,8 +63,8 @@ class ManualDialog(_HelpDialog):
         self.contents.setCurrentRow(0)
 
     def _show(self, at: int) -> None:
-        lines = self._pages[at].read_text("utf-8").splitlines()
-        self.page.setMarkdown("\n".join(line for line in lines if not line.startswith("![")))  # Qt would not scale them
+        self.page.folder = self._pages[at].parent
+        self.page.setMarkdown(self._pages[at].read_text("utf-8"))
         document = self.page.document()
         root = document and document.rootFrame()
         assert document and root

@@ -10,7 +10,7 @@ from PyQt6.QtCore import QObject, pyqtSignal
 from trackapp.errors import TrackappError
 
 
-class Background(QObject):
+class BackgroundJobs(QObject):
     _done = pyqtSignal(object, object)
 
     def __init__(self) -> None:

@@ -17,7 +17,7 @@ from trackapp.gui.controls.commands import make_action
 from trackapp.gui.model import Model
 from trackapp.gui.system import forget_opencvs_qt
 
-from .background import Background
+from .background import BackgroundJobs
 from .camera_dialog import CameraDialog
 from .closing import ask_to_close
 from .preferences import Preferences
@@ -39,7 +39,7 @@ class Opener(QObject):
     def __init__(self, window: QWidget, model: Model, preferences: Preferences, device: str) -> None:
         super().__init__(window)
         self._window, self._model, self._preferences, self._engine = window, model, preferences, Engine(device)
-        self.background, self.closing = Background(), list[Thread]()
+        self.background, self.closing = BackgroundJobs(), list[Thread]()
         self._request: object = None
         self._source: str | CameraChoice | None = None
         self.file = make_action(window, "Open a video…", "Ctrl+O", "folder-open-outline", self._ask_file)

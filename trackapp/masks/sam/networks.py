@@ -21,7 +21,7 @@ _SMALLEST_SIDE = 48  # of a region, in pixels, which leaves a tiny target room t
 _PADDING, _OUTSIDE, _INSIDE, _TOP_LEFT, _BOTTOM_RIGHT = range(-1, 4)  # the labels of prompt points
 
 
-class View(NamedTuple):
+class Encoded(NamedTuple):
     """A region's features, at strides 4, 8 and 16."""
 
     region: Box
@@ -75,14 +75,14 @@ class SamNetworks:
             for name in ("encoder", "attention", "decoder", "memory")
         )
 
-    def see(self, image: Image, box: Box) -> View:
+    def see(self, image: Image, box: Box) -> Encoded:
         """Encode the surroundings of a box."""
         region = region_for(box, image.shape[1], image.shape[0])
         crop = _resized(part_of(image, *_slices(region)))[..., ::-1].transpose(2, 0, 1)
-        return View(region, *self._encoder.run(None, {"crop": np.ascontiguousarray(crop[None], np.float32)}))
+        return Encoded(region, *self._encoder.run(None, {"crop": np.ascontiguousarray(crop[None], np.float32)}))
 
     def prompted(
-        self, view: View, box: Box | None = None, inside: Sequence[Point] = (), outside: Sequence[Point] = ()
+        self, view: Encoded, box: Box | None = None, inside: Sequence[Point] = (), outside: Sequence[Point] = ()
     ) -> list[Candidate]:
         """What a box and clicks may mean."""
         corners = [((box.x, box.y), _TOP_LEFT), ((box.x + box.w, box.y + box.h), _BOTTOM_RIGHT)] if box else []
@@ -92,7 +92,7 @@ class SamNetworks:
         return self._decode(view, in_crop, labels, lacks_memory=True)
 
     def recalled(
-        self, view: View, marked: Sequence[Memory], recent: Sequence[Memory], memories: int, elapsed: int
+        self, view: Encoded, marked: Sequence[Memory], recent: Sequence[Memory], memories: int, elapsed: int
     ) -> Candidate:
         """The target that was `marked`, the first time `elapsed` frames ago.
 
@@ -108,19 +108,19 @@ class SamNetworks:
         (conditioned,) = self._attention.run(None, {"coarse": view.coarse} | past)
         return _likeliest(self._decode(view._replace(coarse=conditioned)))
 
-    def memory_of_mark(self, view: View, mask: Patch) -> Memory:
+    def memory_of_mark(self, view: Encoded, mask: Patch) -> Memory:
         inside = (_resized(mask.seen_in(*_slices(view.region)).astype(np.float32)) >= 0.5).astype(np.float32)
         return Memory(self._cells(view, inside), _likeliest(self._decode(view, mask=inside)).pointer)
 
-    def memory_of_answer(self, view: View, answer: Candidate) -> Memory:
+    def memory_of_answer(self, view: Encoded, answer: Candidate) -> Memory:
         return Memory(self._cells(view, sigmoid(_resized(answer.mask.values))), answer.pointer)
 
-    def _cells(self, view: View, mask: np.ndarray) -> np.ndarray:
+    def _cells(self, view: Encoded, mask: np.ndarray) -> np.ndarray:
         return self._memory.run(None, {"coarse": view.coarse, "mask": mask[None, None]})[0]  # type: ignore[no-any-return]
 
     def _decode(
         self,
-        view: View,
+        view: Encoded,
         points: np.ndarray | Sequence[Point] = ((0, 0),),
         labels: Sequence[int] = (_PADDING,),
         mask: np.ndarray | None = None,

@@ -6,14 +6,14 @@ from dataclasses import replace
 from trackapp.values import Box, Doubt, Estimate, State
 
 from .binning import Picture
-from .calibration import Calibration
+from .calibration import BoxCalibration
 from .camera import Thumbnail
 from .difference import Surroundings
 from .finding import CERTAIN, Finding
 from .localiser import Look, Sighting, TrainingSample, crop_aspect
 from .palette import blends_in
 from .path import Path
-from .pose import Pose, Shape
+from .pose import Footprint, Pose
 from .recognition import Recognition
 from .registration import Registration
 from .settings import Settings
@@ -27,12 +27,12 @@ _HAND_OVER = 0.25  # of looseness, a frame
 _FLOOR_EVERY = 16  # frames between looks for a plain floor
 
 
-class Target:
+class TargetModel:
     def __init__(self, slot: int, picture: Picture, box: Box, settings: Settings) -> None:
         self.slot, self.settings, self.frame_size = slot, settings, (picture.width, picture.height)
         self.pose, self.score, self.doubt, self.after_cut = Pose.of(box), 1.0, Doubt.NONE, False
-        self.nested: set[Target] = set()  # those that were marked inside it, or around it
-        self.entangled: set[Target] = set()  # those that were in doubt while it was hidden near them
+        self.nested: set[TargetModel] = set()  # those that were marked inside it, or around it
+        self.entangled: set[TargetModel] = set()  # those that were in doubt while it was hidden near them
         self.is_confused = False  # whether it may have changed places with a look-alike, which nothing can undo
         self.is_led_by_outline = self.is_guessed = False  # as its last finding was
         self.is_resizing = False  # whether its box has yet to reach the size that the networks last saw
@@ -46,10 +46,10 @@ class Target:
         self.silhouette = Silhouette.within(picture, self.pose)
         self.registration = Registration(picture, self.pose, settings)
         if self.silhouette and not self.silhouette.fills_box:
-            self.registration.set_shape(Shape.ELLIPSE)
+            self.registration.set_shape(Footprint.ELLIPSE)
         self._first_aspect = self._recent_aspect = crop_aspect(box)
         self._smallest = min(box.w, _SMALLEST_SIDE), min(box.h, _SMALLEST_SIDE)
-        self.calibration = Calibration(box, box, settings)
+        self.calibration = BoxCalibration(box, box, settings)
         self._is_object, self._blends_in = True, blends_in(picture.image, box)
 
     @property
@@ -97,7 +97,7 @@ class Target:
         is_in_use = self.is_led_by_outline or bool(self.silhouette and self.silhouette.is_crisp)
         return not self.is_sought and (is_in_use or not self.recognition.is_at_ease)
 
-    def is_rival_of(self, other: "Target") -> bool:
+    def is_rival_of(self, other: "TargetModel") -> bool:
         return other is not self and other not in self.nested
 
     def look_at(self, expected: Box, nearness: float | None = None) -> Look:
@@ -106,11 +106,11 @@ class Target:
 
     def calibrate(self, sighting: Sighting) -> None:
         """Learn from what the networks see in the frame in which it was marked."""
-        self.calibration = Calibration(self.box, sighting.box, self.settings)
+        self.calibration = BoxCalibration(self.box, sighting.box, self.settings)
         is_recognised = sighting.score * math.sqrt(self.box.overlap(sighting.box)) > _OBJECT
         self._is_object = is_recognised or self.silhouette is not None or not self._blends_in
         if not (self._is_object or self.is_ball_like):
-            self.registration.set_shape(Shape.RECTANGLE)
+            self.registration.set_shape(Footprint.RECTANGLE)
 
     def accept(self, picture: Picture, finding: Finding, is_crossing: bool) -> TrainingSample:
         """Go to a finding, and say what the networks should learn from it."""
