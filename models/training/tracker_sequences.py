@@ -37,10 +37,12 @@ class Scene:
         has_part = still and first.is_whole and first.side > 80 and random.random() < 0.3
         self._part = part_of(first, random) if has_part else None
         self._is_whole = first.is_whole and not has_part
+        # Some pass from snow to sky, or the networks would know a target by what lies around it.
+        self._travels = self._is_whole and random.random() < 0.35
         self._backdrop = Backdrop(library.any(random), CROP_SIZE, random)
-        self._pasted = random.choice([0.0, 0.6, 1.0], p=[0.35, 0.25, 0.4] if still else [0.8, 0.2, 0])
+        self._pasted = random.choice([0.0, 0.6, 1.0], p=[0.35, 0.25, 0.4] if still or self._travels else [0.9, 0.1, 0])
         self._shows_edges = random.random() < 0.5  # else the photograph's edge repeats, as a frame's does
-        self._plain = random.random() < 0.12  # as snow, water, sky and turf are
+        self._plain = self._plain_colour(0.12)
         rivals = random.choice(4, p=[0.3, 0.3, 0.25, 0.15] if still else [0.5, 0.3, 0.15, 0.05])
         self._rivals = [self._rival(first) for _ in range(rivals)]
         self._flip = random.random() < 0.5
@@ -56,6 +58,12 @@ class Scene:
         self._colour_seed = int(random.integers(2**32))
         # People draw loose and tight boxes, and expect the tracker to keep their convention.
         self._slack = random.normal(0, [0.04, 0.04, 0.1, 0.1]) * (random.random() < 0.5)
+
+    def _plain_colour(self, chance: float) -> np.ndarray | None:
+        """Of a backdrop that is plain, as snow, water, sky and turf are."""
+        random = self._random
+        colour = np.clip(random.uniform(20, 255) + random.normal(0, 28, 3), 0, 255)
+        return colour if random.random() < chance else None
 
     def _rival(self, thing: Thing) -> _Rival:
         random = self._random
@@ -109,9 +117,12 @@ class Scene:
         is_own = self._drift("pasting").random() >= self._pasted
         if is_own and not self._shows_edges:
             return own
+        if self._travels and self._random.random() < 0.7:
+            self._backdrop = Backdrop(self._library.any(self._random), CROP_SIZE, self._random)
+            self._plain = self._plain_colour(0.4)
         image = self._backdrop.view(self._drift("backdrop"))
-        if self._plain:
-            image = cv2.blur(cv2.addWeighted(image, 0.4, image, 0, 0.6 * image.mean()), (25, 25))
+        if self._plain is not None:
+            image = cv2.blur(cv2.addWeighted(image, 0.25, np.full_like(image, self._plain), 0.75, 0), (13, 13))
         return paste(image, own, warp.mask(np.full_like(thing.mask, 255))) if is_own else image
 
     def _with_rivals(self, image: np.ndarray, box: np.ndarray, body: np.ndarray) -> np.ndarray:
