@@ -59,7 +59,7 @@ class BoxTracker:
         self._register(picture, frame)
         self._localise(picture, frame)
         self._detect_motion(picture, frame)
-        chosen = assign({target: findings(picture, target, evidence) for target, evidence in frame.items()})
+        chosen = assign({target: self._weigh(picture, target, evidence) for target, evidence in frame.items()})
         self._settle(picture, frame, chosen)
         self._recovery.search(picture, targets)
 
@@ -110,6 +110,9 @@ class BoxTracker:
         looks = {t: look for t, evidence in frame.items() if (look := detect_motion(picture, t, evidence))}
         for target, sightings in zip(looks, self._networks.probe(picture.image, list(looks.values())), strict=True):
             frame[target].at_blob = sightings[0]
+
+    def _weigh(self, picture: Picture, target: TargetModel, evidence: Evidence) -> list[Finding]:
+        return self._recovery.less_distractors(picture, target, findings(picture, target, evidence))
 
     def _settle(self, picture: Picture, frame: _Frame, chosen: dict[TargetModel, Finding | None]) -> None:
         """Move each target to its finding or mark it lost, and teach the networks."""

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import cv2
+
 from trackapp.values import Box, State
 
 from .binning import Picture
@@ -15,6 +17,7 @@ from .view import Match
 _EVERY = 24  # frames between the pictures that are kept; each costs a copy
 _APART = 0.1  # an overlap
 _SAME = 0.7  # a share of the candidate's likeness; higher rules out fewer
+_SAME_SCENE = 0.6  # a correlation
 
 
 class _Kept(NamedTuple):
@@ -46,10 +49,10 @@ class Distractors:
     def include_sighting(self, target: TargetModel, picture: Picture, candidate: Sighting) -> bool:
         if not (kept := self._kept.get(target)):
             return False
-        likeness, looks = (
-            target.recognition.likeness,
-            [target.look_at(b, 1) for b in _places(target, kept, candidate.box)],
-        )
+        likeness, places = target.recognition.likeness, _places(target, kept, candidate.box)
+        if not target.recognition.has_place:  # after a cut, the same place in the frame may be another in the scene
+            places = [place for place in places if _is_same_scene(kept.picture, place, picture, candidate.box)]
+        looks = [target.look_at(place, 1) for place in places]
         earlier = [best for best, *_ in self._networks.probe(kept.picture.image, looks)]
         least = _SAME * likeness(picture.image, candidate)
         alike = [sighting for sighting in earlier if likeness(kept.picture.image, sighting) > least]
@@ -66,6 +69,15 @@ class Distractors:
         guesses = (candidate.pose.at(centre_of(box)) for box in _places(target, kept, candidate.pose.box))
         earlier = (view.align(kept.picture, guess, shape) for guess in guesses)
         return any(kept.is_apart(match.pose.box) and 1 - match.correlation < allowed for match in earlier)
+
+
+def _is_same_scene(before: Picture, place: Box, now: Picture, box: Box) -> bool:
+    """Whether the broad surroundings of two boxes are alike."""
+    step, reach = max(round(box.side / 3), 1), 7 * box.side
+    old, new = (
+        p.binned(Box.around(*b.centre, reach, reach), step, 4).cells[1] for p, b in ((before, place), (now, box))
+    )
+    return float(cv2.matchTemplate(old, cv2.resize(new, old.shape[::-1]), cv2.TM_CCOEFF_NORMED)[0, 0]) > _SAME_SCENE
 
 
 def _places(target: TargetModel, kept: _Kept, box: Box) -> list[Box]:

@@ -25,7 +25,7 @@ class Recognition:
         self.is_suspect = False  # whether the probation is for staying behind on the background
         self.has_place = True  # a cut takes away the place where it vanished
         self._contested_for = 0
-        self._held = 0.0  # the likeness of a find that is on probation
+        self._held = self._best_held = 0.0  # the likeness of a find that is on probation: now, and at most
         self._usual = self._latest = _TYPICAL_SCORE  # its score over the last second or so, and the last few frames
 
     @property
@@ -37,13 +37,13 @@ class Recognition:
         expected = min(max(self._usual, _LEAST_USUAL), _MOST_USUAL)
         return sighting.score * self.palette.support(image, sighting.box) / expected
 
-    def convinces(self, image: Image, sighting: Sighting, extra: float = 0) -> bool:
-        """Whether a candidate, away from where the target vanished, is good enough to be it."""
+    @property
+    def needed_likeness(self) -> float:
+        """Of a candidate away from where the target vanished, to be taken for it."""
         settings = self._settings
         if not self.lost_for:
-            return self.likeness(image, sighting) >= max(settings.challenge_above * self._held, settings.adopt_above)
-        wariness = settings.wariness * math.exp(-self.lost_for / _WARY_FRAMES)
-        return self.likeness(image, sighting) >= settings.adopt_above + wariness + extra
+            return max(settings.challenge_above * self._held + settings.patience, settings.adopt_above)
+        return settings.adopt_above + settings.wariness * math.exp(-self.lost_for / _WARY_FRAMES)
 
     def believes(self, image: Image, sighting: Sighting, places: tuple[Box, ...]) -> bool:
         """A target that turns or fades loses score slowly. One that is covered, or swapped, loses it at once."""
@@ -52,7 +52,7 @@ class Recognition:
             return False
         if self.lost_for:
             if leaps:
-                return self.convinces(image, sighting, extra=0.05)  # since it goes unconfirmed
+                return self.likeness(image, sighting) >= self.needed_likeness + 0.05  # since it goes unconfirmed
             support = min(self.palette.support(image, sighting.box), 1)
             return sighting.score * support >= settings.return_above * max(self._latest, _LEAST_USUAL)
         steady = sighting.score >= self._latest * (settings.leap_above if leaps else settings.stay_above)
@@ -91,7 +91,9 @@ class Recognition:
         self._latest += _LATEST_RATE * (sighting.score - self._latest)
         if self.probation:
             self._held += _HELD_RATE * (self.likeness(image, sighting) - self._held)
-            self.probation = 0 if self._held >= self._settings.proven_above else self.probation - 1
+            self._best_held = max(self._best_held, self._held)
+            is_weak = not self.is_suspect and self._best_held < self._settings.adopt_above
+            self.probation = 0 if self._held >= self._settings.proven_above else max(self.probation - 1, is_weak)
             self.is_suspect &= self.probation > 0
         else:
             self._usual += _USUAL_RATE * (sighting.score - self._usual)
@@ -113,7 +115,7 @@ class Recognition:
     def adopt(self, image: Image, sighting: Sighting) -> None:
         self.confirm()
         self._held, self._latest = self.likeness(image, sighting), sighting.score
-        self.probation = self._settings.probation
+        self.probation, self._best_held = self._settings.probation, self._held
 
     def resume(self, score: float | None) -> None:
         """Go on from another frame, in which it had that score or was lost."""

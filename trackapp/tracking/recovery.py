@@ -38,6 +38,13 @@ class Recovery:
         """Whether a match of the target's pixels is neither another target nor a known look-alike."""
         return is_free(target, self._targets, match.pose.box) and not self._distractors.include_match(target, match)
 
+    def less_distractors(self, picture: Picture, target: TargetModel, findings: list[Finding]) -> list[Finding]:
+        """What turns up near where a target vanished may be a look-alike that was there all along."""
+        if target.state.has_box or target.path.is_fast:
+            return findings
+        is_distractor = partial(self._distractors.include_sighting, target, picture)
+        return [each for each in findings if each.is_proof or not (each.sighting and is_distractor(each.sighting))]
+
     def check_identity(self, picture: Picture, target: TargetModel, others: Collection[TargetModel]) -> None:
         """It has turned up away from its path. If one of the others could as well be there, neither is known."""
         for other, _ in self._claimants(picture, target.box, others, target.settings.adopt_above):

@@ -45,7 +45,7 @@ class Search:
         self._places = [] if target.recognition.has_place else [(1.0, target.trusted_box)]  # worth a look, best first
         self._checked: list[tuple[int, Box]] = []  # and when
         self._candidate: Box | None = None
-        self._confirmed, self._tries, self._frames, self._age = False, 0, 0, 0
+        self._evidence, self._tries, self._frames, self._age = 0.0, 0, 0, 0
 
     def _sketched_tiles(self) -> Iterator[tuple[Sketch, Box, Box]]:
         known = self._target.trusted_box
@@ -107,27 +107,31 @@ class Search:
         return None
 
     def observe(self, picture: Picture, seen: list[list[Sighting]]) -> Sighting | None:
-        """From what the looks saw: the target, once a candidate's score and colours have matched in two frames."""
-        recognition = self._target.recognition
-        likeness, convinces = (
-            partial(recognition.likeness, picture.image),
-            partial(recognition.convinces, picture.image),
-        )
+        """From what the looks saw: the target, once a candidate's score and colours have matched for long enough.
+
+        It is a sequential test. Each frame adds a candidate's lead over a weak match, so a good one needs two frames,
+        and a fair one several.
+        """
+        recognition, patience = self._target.recognition, self._settings.patience
+        likeness = partial(recognition.likeness, picture.image)
         free = [next((sighting for sighting in sightings if self._is_free(sighting.box)), None) for sightings in seen]
-        held = free[0] if self._candidate else None
-        if held and self._confirmed and self._is_sized(held.box) and convinces(held):
-            self._candidate, self._confirmed = None, False
+        held, weak = free[0] if self._candidate else None, recognition.needed_likeness - patience
+        lead = likeness(held) - weak if held and self._is_sized(held.box) else -math.inf
+        if held and lead > 0 and self._evidence + min(lead, patience) >= 2 * patience:
+            self._candidate, self._evidence = None, 0
             return held
         # A closer look improves a candidate's box, so it may have a few before it must make way.
-        others = [sighting for sighting in free[held is not None and self._tries >= _TRIES :] if sighting]
+        makes_way = held is not None and self._tries >= _TRIES and lead < 0
+        others = [sighting for sighting in free[makes_way:] if sighting]
         if self._target.state is not State.LOST:
             others = [sighting for sighting in others if sighting.box.overlap(self._target.box) < 0.2]
         if (best := max(others, key=likeness, default=None)) is None:
-            self._candidate, self._confirmed = None, False
+            self._candidate, self._evidence = None, 0
             return None
-        self._tries = self._tries + 1 if best is held else 0
+        is_same = held is not None and best.box.overlap(held.box) > 0.4
+        self._tries = self._tries + 1 if is_same else 0
         self._candidate = self._plausible(best.box) if likeness(best) >= _WORTH_A_LOOK else None
-        self._confirmed = convinces(best)
+        self._evidence = max(self._evidence * is_same + min(likeness(best) - weak, patience), 0)
         return None
 
     def _is_sized(self, box: Box) -> bool:
@@ -139,8 +143,8 @@ class Search:
         return 1 / most < box.side / self._target.trusted_box.side < most
 
     def _plausible(self, box: Box) -> Box:
-        """The head's box is rough when its crop had the wrong scale, so keep half of the remembered shape."""
+        """The head's box is rough when its crop had the wrong scale, so keep part of the remembered size and shape."""
         known = self._target.trusted_box
-        side = min(max(box.side, known.side / _LARGEST_CHANGE), known.side * _LARGEST_CHANGE)
+        side = min(max(box.side**0.7 * known.side**0.3, known.side / _LARGEST_CHANGE), known.side * _LARGEST_CHANGE)
         aspect = math.sqrt(box.w / box.h * known.w / known.h)
         return Box.around(*box.centre, side * math.sqrt(aspect), side / math.sqrt(aspect))

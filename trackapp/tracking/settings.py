@@ -45,6 +45,7 @@ class Settings:
     parked_above: float = 0.75  # with its colours: to be believed if it comes to rest while in doubt
     suspect_above: float = 0.9  # the same, once it is already suspected of holding something else
     adopt_above: float = 0.76  # to come back elsewhere
+    patience: float = 0.12  # taken off that for a candidate that keeps matching, which then stays uncertain
     resembles_above: float = 0.55  # to come back elsewhere, where its very pixels match
     wariness: float = 0.22  # added to that just after a loss, when a look-alike nearby is the likelier find
     probation: int = 60  # frames for which the search goes on after a weak find, and nothing is learned from it
