@@ -10,18 +10,8 @@ from .matte import blend
 from .scene import Figure, Scene
 from .text import Colour, bgr, ink_on, line_of_text
 
-_SHIFT = 4  # OpenCV takes fractions of a pixel as fixed-point numbers
 _TINT = 0.35
 _LOST = (68, 68, 239)
-
-
-def _draw_lines(canvas: Canvas, lines: list[np.ndarray], closed: bool, colour: Colour, width: int) -> None:
-    points = np.concatenate(lines)
-    low, high = points.min(0) - width - 2, points.max(0) + width + 2
-    rows, columns = Box(*low, *(high - low)).pixels(*canvas.size)
-    if (part := canvas.edit(rows, columns)).size:
-        fixed = [((line - (columns.start + 0.5, rows.start + 0.5)) * 2**_SHIFT).astype(np.int32) for line in lines]
-        cv2.polylines(part, fixed, closed, colour, width, cv2.LINE_AA, _SHIFT)
 
 
 def _box_lines(estimate: Estimate, whole: bool) -> list[np.ndarray]:
@@ -44,15 +34,17 @@ def _draw_mask(canvas: Canvas, mask: Patch, colour: Colour, width: int) -> None:
             smooth = cv2.blur(ring, (1, 4 * width + 1))[2 * width : -2 * width : 2 * width]
             outlines.append(smooth + np.array([mask.x + 0.5, mask.y + 0.5]))
     if outlines:
-        _draw_lines(canvas, outlines, True, colour, width)
+        canvas.draw_lines(outlines, True, colour, width)
 
 
 def _draw_label(canvas: Canvas, words: list[str], box: Box, colour: Colour, size: int) -> None:
     """Each word is drawn alone, so that a name is shaped once, and keeps its own direction of writing."""
     lines, gap = [line_of_text(word, size) for word in words], size // 3
     height = max(map(len, lines))
-    coverage = np.hstack([np.pad(line, ((0, height - len(line)), (gap, gap * (line is lines[-1])))) for line in lines])
-    width = coverage.shape[1]
+    coverage, width = np.zeros((height, gap + sum(line.shape[1] + gap for line in lines)), np.uint8), gap
+    for line in lines:
+        coverage[: len(line), width : width + line.shape[1]] = line
+        width += line.shape[1] + gap
     x, y = max(min(round(box.x), canvas.size[0] - width), 0), max(min(round(box.y), canvas.size[1]) - height, 0)
     part = canvas.edit(*Box(x, y, width, height).pixels(*canvas.size))
     part[:] = colour
@@ -77,9 +69,9 @@ def outline(picture: Canvas, scene: Scene) -> Canvas:
         if style.mask and estimate.mask and estimate.mask.pixels.size:
             _draw_mask(canvas, estimate.mask, colour, width)
         if estimate.state.has_box and style.trail and len(figure.trail) > 1:
-            _draw_lines(canvas, [figure.trail], False, colour, max(width - 1, 1))
+            canvas.draw_lines([figure.trail], False, colour, max(width - 1, 1))
         if estimate.state.has_box and style.box:
-            _draw_lines(canvas, _box_lines(estimate, figure.state is State.TRACKED), False, colour, width)
+            canvas.draw_lines(_box_lines(estimate, figure.state is State.TRACKED), False, colour, width)
         if words := _caption(figure, estimate):
             labels.append((words, estimate.box, colour))
     for label in labels:

@@ -101,13 +101,29 @@ def _bin_bgr_whole(image: Array, left: int, top: int, step: int, cells: Array) -
 def _bin_plane(plane: Array, layout: tuple[int, ...], left: int, top: int, step: int, taps: int, cells: Array) -> None:
     height, width, shift_y, shift_x = layout
     rows, columns = _taps(top, cells.shape[0], step, taps, height), _taps(left, cells.shape[1], step, taps, width)
-    share = np.float32(1 / taps**2)
+    rows, columns, share = rows >> np.uint32(shift_y), columns >> np.uint32(shift_x), np.float32(1 / taps**2)
     for y in range(cells.shape[0]):
-        for down in range(taps):
-            line = plane[rows[down, y] >> shift_y]
-            for across in range(taps):
-                for x in range(cells.shape[1]):
-                    cells[y, x] += share * np.float32(line[columns[across, x] >> np.uint32(shift_x)])
+        sums = cells[y]
+        if taps == 1:
+            line, places = plane[rows[0, y]], columns[0]
+            for x in range(len(sums)):
+                sums[x] = line[places[x]]
+            continue
+        for down in range(0, taps, 2):
+            for across in range(0, taps, 2):
+                # With three taps, the last pair counts one row or column twice, at half the weight.
+                below, after = min(down + 1, taps - 1), min(across + 1, taps - 1)
+                weight = share * np.float32((1 + below - down) * (1 + after - across) / 4)
+                upper, lower, lefts, rights = (
+                    plane[rows[down, y]],
+                    plane[rows[below, y]],
+                    columns[across],
+                    columns[after],
+                )
+                for x in range(len(sums)):
+                    sums[x] += weight * np.float32(
+                        upper[lefts[x]] + upper[rights[x]] + lower[lefts[x]] + lower[rights[x]]
+                    )
 
 
 @on_host

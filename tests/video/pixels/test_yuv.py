@@ -1,15 +1,17 @@
 import av
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.scenes import texture
+from trackapp.canvas import Canvas
 from trackapp.values import Box
 from trackapp.video.pixels.colour import EXACT, coding_of, padded_planes_of, planes_of
 from trackapp.video.pixels.hdr import to_sdr
 from trackapp.video.pixels.picture import Presenter
-from trackapp.video.pixels.planes import BT601
+from trackapp.video.pixels.planes import BT601, BT709, Coding
 from trackapp.video.pixels.yuv import YuvCanvas
 
 LAYOUTS = ["yuv420p", "yuvj420p", "yuv422p", "yuv440p", "yuv444p", "yuv420p10le", "yuv422p10le", "yuva444p12le"]
@@ -96,3 +98,17 @@ def test_converting_parts_is_like_converting_the_whole(layout, reads, edits):
     reference = av.VideoFrame.from_ndarray(expected, "bgr24").reformat(format="yuv420p", interpolation=EXACT)
     for plane, wanted in zip(planes_of(written), planes_of(reference), strict=True):
         assert np.abs(plane - wanted.astype(int)).mean() < 1
+
+
+@pytest.mark.parametrize("coding", [Coding(BT709), Coding(BT709, True, 8, (1, 2)), Coding(BT709, steps=(1, 1))])
+def test_lines_on_the_planes_look_like_lines_on_bgr_and_change_no_shared_frame(coding):
+    shapes = [(540, 600), *[(540 // coding.steps[0], 600 // coding.steps[1])] * 2]
+    source = YuvCanvas([np.full(shape, 120, np.uint8) for shape in shapes], (600, 540), coding)
+    before, drawn, box = source.pixels(), source.copy(), np.array([[-9.0, 50], [400, 80], [350, 700]])
+    for canvas in (drawn, reference := Canvas(before.copy())):
+        canvas.draw_lines([box], True, (238, 211, 34), 4)
+    earlier = drawn.copy()
+    drawn.draw_lines([box + 100], True, (0, 0, 255), 4)
+    blurred = (cv2.blur(canvas.pixels(), (7, 7)).astype(int) for canvas in (earlier, reference))
+    assert np.abs(np.subtract(*blurred)).max() < 50 and np.array_equal(source.pixels(), before)
+    np.testing.assert_allclose(earlier.pixels()[65, 200], (238, 211, 34), atol=3)

@@ -45,6 +45,10 @@ class Coding:
     tone: Tone | None = None
 
     @property
+    def from_bgr(self) -> np.ndarray:
+        return _affine_maps(self.matrix, self.full_range, self.bits)[0]
+
+    @property
     def to_bgr(self) -> np.ndarray:
         return _affine_maps(self.matrix, self.full_range, self.bits)[1]
 

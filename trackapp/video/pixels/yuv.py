@@ -1,15 +1,16 @@
 """Frames that stay in the codec's YUV, except for the parts that are read as BGR or drawn on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 
-from trackapp.canvas import EVERY, Canvas, Planes, Yuv, cut_planes
+from trackapp.canvas import EVERY, Canvas, Planes, Yuv, cut_planes, polylines
 
 from .planes import Coding, fill_planes, planes_to_bgr, recode_planes
 
 _TILE = 32
+_FINE = 500  # pixels; in a smaller frame, the planes' coarse colour would show on a line
 Area = tuple[slice, slice]
 
 
@@ -31,6 +32,7 @@ class YuvCanvas(Canvas):
         self.shape, self.coding = (size[1], size[0], 3), coding
         self._yuv = Yuv(planes, coding.steps, coding.to_bgr, coding.tone)
         self._edited: np.ndarray | None = None  # for each tile
+        self._owns_planes = False
 
     def _planes(self, rows: slice, columns: slice) -> Planes:
         inside = slice(*rows.indices(self.shape[0])), slice(*columns.indices(self.shape[1]))
@@ -59,6 +61,17 @@ class YuvCanvas(Canvas):
         self._edited[self._tiles(rows, columns)] = True
         return self._converted(rows, columns)
 
+    def draw_lines(self, lines: list[np.ndarray], closed: bool, colour: Sequence[int], width: int) -> None:
+        """On a copy of the planes where that can be done, since a box's few pixels span many tiles."""
+        if self._edited is not None or self.coding.bits > 8 or self.coding.tone or min(self.size) < _FINE:
+            super().draw_lines(lines, closed, colour, width)
+            return
+        if not self._owns_planes:
+            self._yuv, self._owns_planes = self._yuv._replace(planes=[p.copy() for p in self._yuv.planes]), True
+        levels, steps = self.coding.from_bgr @ (*colour, 1), ((1, 1), self.coding.steps, self.coding.steps)
+        for plane, level, (down, across) in zip(self._yuv.planes, levels.tolist(), steps, strict=True):
+            polylines(plane, [line / (across, down) for line in lines], closed, [level], max(width // across, 1))
+
     def _tiles(self, rows: slice, columns: slice) -> Area:
         (top, bottom, _), (left, right, _) = rows.indices(self.shape[0]), columns.indices(self.shape[1])
         return slice(top // _TILE, -(-bottom // _TILE)), slice(left // _TILE, -(-right // _TILE))
@@ -71,6 +84,7 @@ class YuvCanvas(Canvas):
         return self._pixels[rows, columns]
 
     def copy(self) -> Canvas:
+        self._owns_planes = False  # the copy shares them
         return YuvCanvas(self._yuv.planes, self.size, self.coding) if self._edited is None else super().copy()
 
     def suits(self, matrix: int) -> bool:
