@@ -1,5 +1,7 @@
 """Draws a target: its box, trail and label, and its mask as a tint with a smooth outline."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -37,18 +39,22 @@ def _draw_mask(canvas: Canvas, mask: Patch, colour: Colour, width: int) -> None:
         canvas.draw_lines(outlines, True, colour, width)
 
 
-def _draw_label(canvas: Canvas, words: list[str], box: Box, colour: Colour, size: int) -> None:
+@lru_cache(maxsize=256)
+def _label(words: tuple[str, ...], colour: Colour, size: int) -> np.ndarray:
     """Each word is drawn alone, so that a name is shaped once, and keeps its own direction of writing."""
     lines, gap = [line_of_text(word, size) for word in words], size // 3
     height = max(map(len, lines))
-    coverage, width = np.zeros((height, gap + sum(line.shape[1] + gap for line in lines)), np.uint8), gap
-    for line in lines:
-        coverage[: len(line), width : width + line.shape[1]] = line
-        width += line.shape[1] + gap
+    coverage = np.hstack([np.pad(line, ((0, height - len(line)), (gap, gap * (line is lines[-1])))) for line in lines])
+    label = np.full((*coverage.shape, 3), colour, np.uint8)
+    blend(label, np.full_like(label, ink_on(colour)), coverage)
+    return label
+
+
+def _draw_label(canvas: Canvas, words: list[str], box: Box, colour: Colour, size: int) -> None:
+    height, width, _ = (label := _label(tuple(words), colour, size)).shape
     x, y = max(min(round(box.x), canvas.size[0] - width), 0), max(min(round(box.y), canvas.size[1]) - height, 0)
     part = canvas.edit(*Box(x, y, width, height).pixels(*canvas.size))
-    part[:] = colour
-    blend(part, np.full_like(part, ink_on(colour)), coverage[: part.shape[0], : part.shape[1]])
+    part[:] = label[: part.shape[0], : part.shape[1]]
 
 
 def _caption(figure: Figure, estimate: Estimate) -> list[str]:

@@ -3,8 +3,10 @@
 import cv2
 import numpy as np
 
-from trackapp.canvas import Image, part_of
+from trackapp.canvas import Image
 from trackapp.values import Box
+
+from .binning import Picture
 
 _CORE, _SAMPLES = 0.7, 24  # the share of the box that is sampled, and how many samples span it
 _EVERY, _RATE = 4, 0.2
@@ -13,10 +15,9 @@ _TYPICAL, _LEAST = 0.9, 0.6  # Bhattacharyya coefficients; a change of light mus
 
 
 def _histogram(image: Image, box: Box) -> np.ndarray:
-    rows, columns = box.grown(_CORE).pixels(image.shape[1], image.shape[0])
-    if not (part := part_of(image, rows, columns)).size:
-        return np.zeros(8**3, np.float32)
-    samples = cv2.resize(part, (_SAMPLES, _SAMPLES))
+    core = box.grown(_CORE)
+    cells = Picture(image).binned(core, max(round(core.side / _SAMPLES), 1)).cells
+    samples = cv2.resize(cv2.merge(list(cells)), (_SAMPLES, _SAMPLES))
     return cv2.calcHist([samples], [0, 1, 2], None, [8] * 3, [0, 256] * 3).ravel() / _SAMPLES**2
 
 

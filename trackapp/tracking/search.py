@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from itertools import count
 
 import numpy as np
@@ -48,10 +48,10 @@ class Search:
         self._evidence, self._tries, self._frames, self._age = 0.0, 0, 0, 0
 
     def _sketched_tiles(self) -> Iterator[tuple[Sketch, Box, Box]]:
-        known = self._target.trusted_box
+        known, sketched = self._target.trusted_box, lru_cache(len(_ZOOMS))(Sketch)
         for turn in count():
             zoom = _ZOOMS[turn % len(_ZOOMS)]
-            sketch = Sketch(self._target.registration.trusted, _COARSE, zoom)
+            sketch = sketched(self._target.registration.trusted, _COARSE, zoom)
             for tile in tiles(known, self._target.frame_size, (_TILE * sketch.step,) * 2):
                 yield sketch, Box.around(*tile.centre, tile.w + known.w, tile.h + known.h), known.grown(zoom)
 

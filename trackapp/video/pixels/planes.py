@@ -102,11 +102,16 @@ def _strip_to_bgr(planes: Planes, coding: Coding, image: np.ndarray) -> None:
         cv2.convertScaleAbs(deep, image, 1 / 257)
 
 
+@cache
+def _to_default_levels(full_range: bool, bits: int) -> tuple[list[float], list[float]]:
+    """A gain and a lift for each plane."""
+    (spans, blacks), (new_spans, new_blacks) = _levels(full_range, bits), _levels(False, 8)
+    return (new_spans / spans).tolist(), (new_blacks - new_spans / spans * blacks).tolist()
+
+
 def recode_planes(given: Planes, coding: Coding, planes: Planes) -> None:
     """From SDR planes to the default coding, with the same matrix."""
-    (spans, blacks), (new_spans, new_blacks) = _levels(coding.full_range, coding.bits), _levels(False, 8)
-    gains = new_spans / spans
-    for plane, old, gain, lift in zip(planes, given, gains, new_blacks - gains * blacks, strict=True):
+    for plane, old, gain, lift in zip(planes, given, *_to_default_levels(coding.full_range, coding.bits), strict=True):
         if old.shape != plane.shape:
             old = cv2.resize(old, plane.shape[::-1])
         if gain == 1:

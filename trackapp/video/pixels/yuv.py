@@ -1,7 +1,8 @@
 """Frames that stay in the codec's YUV, except for the parts that are read as BGR or drawn on."""
 
+import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby
 
 import numpy as np
 
@@ -16,14 +17,11 @@ Area = tuple[slice, slice]
 
 def _rectangles(tiles: np.ndarray, top: int = 0, left: int = 0) -> Iterator[Area]:
     """Pixel areas that cover exactly the true tiles, the first of which is tile `top`, `left` of the frame."""
-    if not tiles.any():
-        return
-    breaks = [0, *(np.flatnonzero((tiles[1:] != tiles[:-1]).any(1)) + 1).tolist(), len(tiles)]
-    for start, stop in pairwise(breaks):
-        rows = slice((top + start) * _TILE, (top + stop) * _TILE)
-        edges = np.flatnonzero(np.diff(tiles[start], prepend=False, append=False))
-        for first, last in ((edges + left) * _TILE).reshape(-1, 2).tolist():
-            yield rows, slice(first, last)
+    for line, same in groupby(map(np.ndarray.tobytes, tiles)):
+        bottom = top + len(list(same))
+        for run in re.finditer(b"\x01+", line):
+            yield slice(top * _TILE, bottom * _TILE), slice((left + run.start()) * _TILE, (left + run.end()) * _TILE)
+        top = bottom
 
 
 class YuvCanvas(Canvas):
