@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
-from itertools import count
+from itertools import count, cycle
 
 import numpy as np
 
@@ -22,6 +22,7 @@ _COARSE, _TILE = 6, 160  # cells across a box, and across the part of the frame 
 _PLACES = 8  # from each tile
 _WORTH_A_LOOK = 0.45  # of the usual score; a first look sees the target off centre, and at the wrong size
 _SUDDEN_CHANGE, _GROWTH, _LARGEST_CHANGE = 1.6, 0.02, 2.2  # of size while out of sight: at once, a frame, and at all
+_PARTLY_HIDDEN = 1.2  # its usual side, against the last that was seen
 _TRIES = 2
 _URGENT_FRAMES, _LATE_EFFORT = 30, 0.4
 _NEARNESS = 0.6  # of a look at a sketched place
@@ -48,17 +49,22 @@ class Search:
         self._evidence, self._tries, self._frames, self._age = 0.0, 0, 0, 0
 
     def _sketched_tiles(self) -> Iterator[tuple[Sketch, Box, Box]]:
-        known, sketched = self._target.trusted_box, lru_cache(len(_ZOOMS))(Sketch)
-        for turn in count():
-            zoom = _ZOOMS[turn % len(_ZOOMS)]
-            sketch = sketched(self._target.registration.trusted, _COARSE, zoom)
-            for tile in tiles(known, self._target.frame_size, (_TILE * sketch.step,) * 2):
-                yield sketch, Box.around(*tile.centre, tile.w + known.w, tile.h + known.h), known.grown(zoom)
+        """If the last view is of only a part of the target, every other pass is by the first view."""
+        target, sketched = self._target, lru_cache(2 * len(_ZOOMS))(Sketch)
+        known, whole, registration = target.trusted_box, target.whole_box, target.registration
+        for zoom in cycle(_ZOOMS):
+            passes = [(sketched(registration.trusted, _COARSE, zoom), known)]
+            if whole.side > _PARTLY_HIDDEN * known.side:
+                first = registration.first
+                passes.insert(0, (sketched(first, _COARSE, zoom * whole.side / first.pose.box.side), whole))
+            for sketch, box in passes:
+                for tile in tiles(box, target.frame_size, (_TILE * sketch.step,) * 2):
+                    yield sketch, Box.around(*tile.centre, tile.w + box.w, tile.h + box.h), box.grown(zoom)
 
     def _swept_boxes(self) -> Iterator[Box]:
         """Boxes whose crops cover the frame, for a target whose colours have changed."""
         for turn in count():
-            known = self._target.trusted_box.grown((1.3, 0.9)[turn % 2])
+            known = self._target.whole_box.grown((1.3, 0.9)[turn % 2])
             across, down = ((CROP_SIZE - 0.7 * TARGET_SIDE) * scale for scale in crop_scale(known))
             yield from (
                 Box.around(*tile.centre, known.w, known.h)
@@ -140,11 +146,11 @@ class Search:
             if self._target.recognition.has_place
             else _LARGEST_CHANGE
         )
-        return 1 / most < box.side / self._target.trusted_box.side < most
+        return self._target.trusted_box.side / most < box.side < most * self._target.whole_box.side
 
     def _plausible(self, box: Box) -> Box:
         """The head's box is rough when its crop had the wrong scale, so keep part of the remembered size and shape."""
-        known = self._target.trusted_box
+        known = self._target.whole_box
         side = min(max(box.side**0.7 * known.side**0.3, known.side / _LARGEST_CHANGE), known.side * _LARGEST_CHANGE)
         aspect = math.sqrt(box.w / box.h * known.w / known.h)
         return Box.around(*box.centre, side * math.sqrt(aspect), side / math.sqrt(aspect))

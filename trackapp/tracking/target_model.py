@@ -24,6 +24,7 @@ _OBJECT = 0.62  # how well the networks must find the user's box in its own fram
 _BALL_SPREAD, _BALL_ASPECT, _BALL_SIZE = 85.0**2, 1.7, 0.085  # the last is of the frame's diagonal
 _SETTLED = 0.88  # an overlap
 _HAND_OVER = 0.25  # of looseness, a frame
+_SIZE_RATE = 0.04
 _FLOOR_EVERY = 16  # frames between looks for a plain floor
 
 
@@ -48,6 +49,7 @@ class TargetModel:
         if self.silhouette and not self.silhouette.fills_box:
             self.registration.set_shape(Footprint.ELLIPSE)
         self._first_aspect = self._recent_aspect = crop_aspect(box)
+        self._usual_size = box.w, box.h  # over the last second or so in which it was sure
         self._smallest = min(box.w, _SMALLEST_SIDE), min(box.h, _SMALLEST_SIDE)
         self.calibration = BoxCalibration(box, box, settings)
         self._is_object, self._blends_in = True, blends_in(picture.image, box)
@@ -60,6 +62,12 @@ class TargetModel:
     def trusted_box(self) -> Box:
         """Where it last was beyond doubt."""
         return self.registration.trusted.pose.box
+
+    @property
+    def whole_box(self) -> Box:
+        """The same, but no smaller than is usual for it, since a box shrinks as its target goes behind something."""
+        box = self.trusted_box
+        return box if box.side**2 > math.prod(self._usual_size) else Box.around(*box.centre, *self._usual_size)
 
     @property
     def state(self) -> State:
@@ -192,6 +200,9 @@ class TargetModel:
         self.registration.settle(picture, self.pose, finding.fix, is_sure, stays_rigid)
         reach = max(self.settings.reach, 1.3 * abs(self.path.velocity) / self.box.side + 1)
         self.surroundings.keep(picture, self.box, self.pose.centre, min(reach, 2 * self.settings.reach))
+        if is_sure:
+            (w, h), box = self._usual_size, self.box
+            self._usual_size = w + _SIZE_RATE * (box.w - w), h + _SIZE_RATE * (box.h - h)
         if is_sure and self.path.steps > 1:
             self.entangled.clear()
         if self.silhouette:
@@ -199,9 +210,9 @@ class TargetModel:
         if is_sure and self.path.steps % _FLOOR_EVERY == 0 and not (self.silhouette and self.silhouette.unseen_for < 4):
             found = Silhouette.within(picture, self.pose)
             self.silhouette = found if found and found.is_crisp else None
-        if is_sure and finding.sighting:
+        if finding.sighting and self.doubt is not Doubt.IDENTITY:
             self.recognition.palette.learn(picture.image, self.box)
-            if self.path.steps % 4 == 0:
+            if is_sure and self.path.steps % 4 == 0:
                 self.surroundings.learn()
 
     def _bounded(self, pose: Pose) -> Pose:
