@@ -38,9 +38,11 @@ class Scene:
         self._part = part_of(first, random) if has_part else None
         self._is_whole = first.is_whole and not has_part
         # Some pass from snow to sky, or the networks would know a target by what lies around it.
-        self._travels = self._is_whole and random.random() < 0.35
+        self._travels = self._is_whole and random.random() < 0.22
         self._backdrop = Backdrop(library.any(random), CROP_SIZE, random)
-        self._pasted = random.choice([0.0, 0.6, 1.0], p=[0.35, 0.25, 0.4] if still or self._travels else [0.9, 0.1, 0])
+        # In its own picture a thing rarely moves against its background, which would then seem a part of it.
+        pasting = [0.15, 0.15, 0.7] if still or self._travels else [0.55, 0.1, 0.35]
+        self._pasted = random.choice([0.0, 0.6, 1.0], p=pasting)
         self._shows_edges = random.random() < 0.5  # else the photograph's edge repeats, as a frame's does
         self._plain = self._plain_colour(0.12)
         rivals = random.choice(4, p=[0.3, 0.3, 0.25, 0.15] if still else [0.5, 0.3, 0.15, 0.05])
@@ -55,6 +57,7 @@ class Scene:
         self._coarseness = random.uniform(1.2, 3.2) if random.random() < 0.33 else 1.0
         self._grey, self._cloudy = random.random() < 0.1, random.random() < 0.12
         self._lighting = 0.5 * self._change if random.random() < 0.88 else 2.0  # as on a stage
+        self._gamma = random.uniform(1.7, 3.5) if random.random() < 0.15 else 1.0  # a dark scene with bright lights
         self._colour_seed = int(random.integers(2**32))
         # People draw loose and tight boxes, and expect the tracker to keep their convention.
         self._slack = random.normal(0, [0.04, 0.04, 0.1, 0.1]) * (random.random() < 0.5)
@@ -108,6 +111,7 @@ class Scene:
             image = self._occluded(image, box)
         if self._cloudy and random.random() < 0.6:
             image = veiled(image, random)
+        image = cv2.LUT(image, (255 * np.linspace(0, 1, 256) ** self._gamma).round().astype(np.uint8))
         image = recolour(image, 0.7, np.random.default_rng(self._colour_seed))
         image = recolour(image, self._lighting, self._drift("light"))
         image = degrade(grey(image) if self._grey else image, self._coarseness ** random.uniform(0.7, 1.2), random)
