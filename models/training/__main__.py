@@ -36,15 +36,19 @@ def train_tracker(library: Library, weights: Weights, args: argparse.Namespace) 
         images, boxes = (part.to(args.device) for part in batch)
         return tracker_losses(net, as_batch(images), boxes, random, not args.plain_correlation)
 
-    draw, schedule = partial(tracker_batch, library, args.batch), Schedule(args.steps or 28000, 3e-3, 1.2e-4, args.seed)
-    train(net, draw, losses, schedule, args.output / "tracker.pt", args.workers)
+    draw, steps = partial(tracker_batch, library, args.batch or 24), args.steps or 50000
+    train(net, draw, losses, Schedule(steps, 3e-3, 1.2e-4, args.seed), args.output / "tracker.pt", args.workers)
+    # A batch holds few scenes, so the batch norms' statistics are noisy. The last steps fit the weights to fixed ones.
+    schedule = Schedule(steps // 10 + 1, 7e-4, 5e-5, args.seed + 1)
+    train(net.eval(), draw, losses, schedule, args.output / "tracker_settled.pt", args.workers)
     examples = (tracker_batch(library, 16, np.random.default_rng([args.seed, n])) for n in range(_CALIBRATION_BATCHES))
     export_tracker(net.cpu(), examples, args.output / "tracker.onnx")
 
 
 def train_masks(library: Library, weights: Weights, args: argparse.Namespace) -> None:
     net, crf = MaskNet(weights).to(args.device), CrfLayer()
-    draw, schedule = partial(mask_batch, library, args.batch), Schedule(args.steps or 13000, 2.5e-3, 1.5e-4, args.seed)
+    draw = partial(mask_batch, library, args.batch or 16)
+    schedule = Schedule(args.steps or 13000, 2.5e-3, 1.5e-4, args.seed)
     train(net, draw, partial(mask_losses, net), schedule, args.output / "masks.pt", args.workers)
 
     # The CRF has little to refine until the decoder is good, so it joins for the last steps. It runs on the CPU, in
@@ -65,12 +69,12 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--labels", type=Path, help="the output of `python -m models.labelling`")
     parser.add_argument("--output", type=Path, required=True, help="the folder for checkpoints and ONNX files")
     parser.add_argument("--trunk", type=Path, help="the trunk's safetensors file (default: download it)")
-    parser.add_argument("--steps", type=int, help="default: as many as the shipped network had")
+    parser.add_argument("--steps", type=int, help="default: about as many as the shipped network had")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
     parser.add_argument("--workers", type=int, default=0, help="processes that draw batches; not on Windows")
-    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu", help="where the masks' networks train")
-    parser.add_argument("--batch", type=int, default=16, help="views in each of their steps")
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu", help="where the networks train")
+    parser.add_argument("--batch", type=int, help="views in each step (default: 24 for the tracker, 16 for masks)")
     parser.add_argument("--plain-correlation", action="store_true", help="do not train through the filter")
     args = parser.parse_args(arguments)
 

@@ -1,6 +1,6 @@
 """Times every feature beside its peer or its floor, in one run, and prints Markdown.
 
-python -m tests.benchmarks            all the speed groups, in about half an hour
+python -m tests.benchmarks            all the speed groups, in about an hour
 python -m tests.benchmarks GROUP...   those groups
 """
 
@@ -14,7 +14,7 @@ from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-SPEED = ["engine", "crf", "start", "video_out", "csv_only", "exports", "effects", "labels", "seeking", "window"]
+SPEED = ["engine", "crf", "start", "video_out", "exports", "effects", "labels", "seeking", "window"]
 OTHERS = ["steadiness", "length", "corrections", "ablation", "refiners", "kills", "soak"]
 
 

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 import pytest
+import trackapp_assets
 
 import trackapp
 from tests.support.footage import SHARED, needs_shared
@@ -208,9 +209,33 @@ def test_a_flash_or_a_jolt_is_no_cut():
     assert not any(estimate.after_cut for estimate in track) and track[-1].box.overlap(Box(267, 72, 56, 56)) > 0.9
 
 
+def test_a_target_that_shrank_as_it_went_behind_a_wall_is_found_again_whole():
+    def path(i):
+        return Box(60 + 2 * i, 60 + 3 * max(i - 20, 0), 44, 110) if i < 60 else Box(390 - i, 30, 44, 110)
+
+    frames = [*map(Play([Actor(path)]).frame, range(80))]
+    for frame in frames:
+        frame[175:] = 200
+    (track,) = follow(frames, path(0))
+    assert track[59].state is State.LOST and track[-1].state.has_box and track[-1].box.overlap(path(79)) > 0.7
+
+
 def read(path):
     video = cv2.VideoCapture(str(path))
     return [frame for _ in range(int(video.get(cv2.CAP_PROP_FRAME_COUNT))) if (frame := video.read()[1]) is not None]
+
+
+@pytest.mark.parametrize("mask", [False, True])
+def test_the_demos_balloon_comes_out_from_behind_the_lighthouse_as_itself(mask):
+    (track,) = follow(read(trackapp_assets.DEMO)[:181], (108, 205, 84, 112), mask=mask)
+    assert states(track[165:]) == {State.TRACKED} and track[180].box.overlap(Box.around(603, 168, 106, 141)) > 0.7
+
+
+@needs_shared
+def test_a_dog_that_has_left_the_picture_is_not_found_on_its_owner():
+    (track,) = follow(read(SHARED / "video" / "dog.mp4")[:125], (448, 381, 253, 167))
+    assert all(estimate.box.centre[0] > 900 for estimate in track[70:] if estimate.state.has_box)
+    assert track[90].state is State.LOST and track[-1].state.has_box
 
 
 @needs_shared

@@ -106,7 +106,7 @@ def agree(path, inputs, expected):
 
 def test_the_exported_tracker_matches_pytorch(train, weights):
     folder, net = train("tracker", "run"), TrackerNet(weights).eval().requires_grad_(False)
-    net.load_state_dict(torch.load(folder / "tracker.pt")["net"])
+    net.load_state_dict(torch.load(folder / "tracker_settled.pt")["net"])
     images, boxes = tracker_batch(Library([folder.parent], None), 4, np.random.default_rng(1))
     features, filter_features = net.backbone(loop.as_batch(images))
     template, aspect = sample_template(features, boxes), (boxes[:, 2:3] / boxes[:, 3:]).log()

@@ -25,3 +25,14 @@ def test_a_lasting_rival_leaves_doubt_until_the_target_scores_as_usual_again():
         assert recognition.probation or score > 0.4
         recognition.note(IMAGE, Sighting(BOX, score, score, score))
     assert not recognition.probation
+
+
+def test_a_weak_find_stays_on_probation_until_it_has_scored_well():
+    recognition, weak, good = Recognition(IMAGE, BOX, Settings()), *(Sighting(BOX, s, s, s) for s in (0.39, 0.5))
+    recognition.adopt(IMAGE, weak)
+    for _ in range(3 * Settings().probation):
+        recognition.note(IMAGE, weak)
+    assert recognition.probation
+    for _ in range(10):
+        recognition.note(IMAGE, good)
+    assert not recognition.probation

@@ -70,11 +70,9 @@ def _bin_bgr(image: Array, left: int, top: int, step: int, taps: int, cells: Arr
                 row = rows[down, y]
                 for across in range(taps):
                     at = columns[across, x]
-                    blue, green, red = (
-                        blue + lines[row, at],
-                        green + lines[row, at + one],
-                        red + lines[row, at + one + one],
-                    )
+                    blue += lines[row, at]
+                    green += lines[row, at + one]
+                    red += lines[row, at + one + one]
             cells[0, y, x], cells[1, y, x], cells[2, y, x] = share * blue, share * green, share * red
 
 
@@ -90,11 +88,9 @@ def _bin_bgr_whole(image: Array, left: int, top: int, step: int, cells: Array) -
                 blues[x], greens[x], reds[x] = upper[3 * x], upper[3 * x + 1], upper[3 * x + 2]
         else:
             for x in range(width):
-                blues[x], greens[x], reds[x] = (
-                    _mean(upper, lower, 6 * x),
-                    _mean(upper, lower, 6 * x + 1),
-                    _mean(upper, lower, 6 * x + 2),
-                )
+                blues[x] = _mean(upper, lower, 6 * x)
+                greens[x] = _mean(upper, lower, 6 * x + 1)
+                reds[x] = _mean(upper, lower, 6 * x + 2)
 
 
 @on_host
@@ -114,16 +110,10 @@ def _bin_plane(plane: Array, layout: tuple[int, ...], left: int, top: int, step:
                 # With three taps, the last pair counts one row or column twice, at half the weight.
                 below, after = min(down + 1, taps - 1), min(across + 1, taps - 1)
                 weight = share * np.float32((1 + below - down) * (1 + after - across) / 4)
-                upper, lower, lefts, rights = (
-                    plane[rows[down, y]],
-                    plane[rows[below, y]],
-                    columns[across],
-                    columns[after],
-                )
+                upper, lower = plane[rows[down, y]], plane[rows[below, y]]
                 for x in range(len(sums)):
-                    sums[x] += weight * np.float32(
-                        upper[lefts[x]] + upper[rights[x]] + lower[lefts[x]] + lower[rights[x]]
-                    )
+                    first, second = columns[across, x], columns[after, x]
+                    sums[x] += weight * np.float32(upper[first] + upper[second] + lower[first] + lower[second])
 
 
 @on_host
