@@ -41,7 +41,7 @@ class Scene:
         self._travels = self._is_whole and random.random() < 0.22
         self._backdrop = Backdrop(library.any(random), CROP_SIZE, random)
         # In its own picture a thing rarely moves against its background, which would then seem a part of it.
-        pasting = [0.15, 0.15, 0.7] if still or self._travels else [0.55, 0.1, 0.35]
+        pasting = [0.2, 0.15, 0.65] if still or self._travels else [0.7, 0.1, 0.2]
         self._pasted = random.choice([0.0, 0.6, 1.0], p=pasting)
         self._shows_edges = random.random() < 0.5  # else the photograph's edge repeats, as a frame's does
         self._plain = self._plain_colour(0.12)
@@ -54,6 +54,8 @@ class Scene:
         # Some whole objects tumble and bend past recognition, and can be known only by colour, texture and outline.
         tumbles = self._is_whole and random.random() < (0.24 if still else 0.1)
         self._tumbling = random.choice([0.3, 1.1]) if tumbles else 0.0
+        squashes = self._is_whole and random.random() < 0.14  # as a car does that turns side-on
+        self._squashing = 0.55 if squashes else 0.3 if tumbles else 0.11 * self._change
         self._coarseness = random.uniform(1.2, 3.2) if random.random() < 0.33 else 1.0
         self._grey, self._cloudy = random.random() < 0.1, random.random() < 0.12
         self._lighting = 0.5 * self._change if random.random() < 0.88 else 2.0  # as on a stage
@@ -86,7 +88,7 @@ class Scene:
         matrix = pose(
             1.0,
             drift.normal(self._angle, tumbling or 0.11 * change),
-            drift.normal(self._stretch, 0.3 if tumbling else 0.11 * change),
+            drift.normal(self._stretch, self._squashing),
             drift.normal(0, 0.06 * change),
             self._flip ^ (drift.random() < self._is_whole * (0.5 if tumbling else 0.04 * change)),
         )

@@ -124,11 +124,11 @@ class BoxTracker:
         samples = {}
         for target, finding in chosen.items():
             sightings = frame[target].sightings
-            target.rested_for = 1 if sightings else target.rested_for + 1
             if finding:
                 samples[target.slot] = target.accept(picture, finding, target in crossing)
             else:
                 samples[target.slot] = target.miss(picture, sightings[0].score if sightings else 0, target in crossing)
+            target.rested_for = 1 if sightings else target.rested_for + 1
         self._networks.learn(samples)
         entangle(list(frame))
         for target, others in strayed.items():

@@ -83,8 +83,8 @@ class Recognition:
         """Other evidence has shown that this is the target."""
         self.lost_for, self.probation, self.has_place, self.is_suspect = 0, 0, True, False
 
-    def note(self, image: Image, sighting: Sighting | None) -> None:
-        """The target was found, and the networks saw this there."""
+    def note(self, image: Image, sighting: Sighting | None, frames: int = 1) -> None:
+        """The target was found, and the networks saw this there, in their first look for that many frames."""
         self.lost_for = 0
         if not sighting:
             return
@@ -96,7 +96,7 @@ class Recognition:
             self.probation = 0 if self._held >= self._settings.proven_above else max(self.probation - 1, is_weak)
             self.is_suspect &= self.probation > 0
         else:
-            self._usual += _USUAL_RATE * (sighting.score - self._usual)
+            self._usual += (1 - (1 - _USUAL_RATE) ** frames) * (sighting.score - self._usual)
 
     def suspect(self, image: Image, sighting: Sighting) -> None:
         """The box has stopped. If it holds background, learning from that would make it score as the target did."""

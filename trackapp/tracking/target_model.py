@@ -25,6 +25,7 @@ _BALL_SPREAD, _BALL_ASPECT, _BALL_SIZE = 85.0**2, 1.7, 0.085  # the last is of t
 _SETTLED = 0.88  # an overlap
 _HAND_OVER = 0.25  # of looseness, a frame
 _SIZE_RATE = 0.04
+_MOST_CAUGHT_UP = 3  # frames for which a look stands, after a rest
 _FLOOR_EVERY = 16  # frames between looks for a plain floor
 
 
@@ -134,8 +135,9 @@ class TargetModel:
         self._remember(picture, finding)
         if doubt is Doubt.IDENTITY or not (sighting or finding.is_proof):
             return TrainingSample(self.box, 0)
-        self._recent_aspect += self.settings.template_rate * (crop_aspect(self.box) - self._recent_aspect)
-        return TrainingSample(self.box, 1 if doubt is Doubt.NONE and not is_crossing else self.settings.doubtful_sample)
+        frames = min(self.rested_for, _MOST_CAUGHT_UP) if sighting and doubt is Doubt.NONE else 1
+        self._recent_aspect += frames * self.settings.template_rate * (crop_aspect(self.box) - self._recent_aspect)
+        return TrainingSample(self.box, frames if doubt is Doubt.NONE and not is_crossing else self.settings.doubtful_sample)
 
     def _judge(self, picture: Picture, finding: Finding) -> Doubt:
         """A finding's doubt, in the light of the frames before it."""
@@ -148,7 +150,7 @@ class TargetModel:
         is_contested = finding.doubt is Doubt.IDENTITY and not (finding.is_proof or is_touching)
         recognition.contest(picture.image, sighting if is_contested else None)
         doubt = Doubt.IDENTITY if recognition.probation else finding.doubt
-        recognition.note(picture.image, sighting)
+        recognition.note(picture.image, sighting, self.rested_for)
         return doubt
 
     def _has_stopped_in_doubt(self, finding: Finding) -> bool:
