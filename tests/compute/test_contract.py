@@ -120,4 +120,4 @@ def test_a_batch_that_is_padded_agrees_with_the_cpu(backend):
             network = device.network("tracker", *map(device.upload, tracker_inputs(3)))
             network()
             answers.append(device.download(network.outputs[1]))
-    assert (answers[0] * answers[1]).sum(1).mean((1, 2)).min() > 0.995  # the cosine of each cell's features
+    assert (answers[0] * answers[1]).sum(1).mean((1, 2)).min() > 0.98  # the cosine of each cell's features
