@@ -24,7 +24,7 @@ _OBJECT = 0.62  # how well the networks must find the user's box in its own fram
 _BALL_SPREAD, _BALL_ASPECT, _BALL_SIZE = 85.0**2, 1.7, 0.085  # the last is of the frame's diagonal
 _SETTLED = 0.88  # an overlap
 _HAND_OVER = 0.25  # of looseness, a frame
-_SIZE_RATE = 0.04
+_SIZE_RATE, _ASPECT_RATE = 0.04, 0.08
 _MOST_CAUGHT_UP = 3  # frames for which a look stands, after a rest
 _FLOOR_EVERY = 16  # frames between looks for a plain floor
 
@@ -136,7 +136,7 @@ class TargetModel:
         if doubt is Doubt.IDENTITY or not (sighting or finding.is_proof):
             return TrainingSample(self.box, 0)
         frames = min(self.rested_for, _MOST_CAUGHT_UP) if sighting and doubt is Doubt.NONE else 1
-        self._recent_aspect += frames * self.settings.template_rate * (crop_aspect(self.box) - self._recent_aspect)
+        self._recent_aspect += frames * _ASPECT_RATE * (crop_aspect(self.box) - self._recent_aspect)
         return TrainingSample(self.box, frames if doubt is Doubt.NONE and not is_crossing else self.settings.doubtful_sample)
 
     def _judge(self, picture: Picture, finding: Finding) -> Doubt:

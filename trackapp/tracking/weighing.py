@@ -14,7 +14,7 @@ from .target_model import TargetModel
 _RIVAL = 0.6  # of the best sighting's score
 _AGREED = 0.65  # an overlap
 _HALF, _MOST = 0.4, 0.75  # of a view
-_CATCH_UP = 2  # frames' worth of a change of size that the networks may make at once, after a rest
+_CATCH_UP = 3  # frames' worth of a change of size that the networks may make at once, after a rest
 
 
 def conclusion(target: TargetModel, evidence: Evidence) -> Finding | None:
