@@ -82,8 +82,10 @@ class BoxTracker:
 
     def _outline(self, picture: Picture, frame: _Frame) -> None:
         on_floor = {t: (t.silhouette, t.path.jolt) for t in frame if t.silhouette and t.needs_outline}
+        unoutlined = [target for target in frame if not target.silhouette]
         for target, outline in share_floor(picture, on_floor).items():
-            frame[target].outline = outline
+            if not is_crossing(target, outline.pose.box, unoutlined):  # else it may hold both
+                frame[target].outline = outline
 
     def _register(self, picture: Picture, frame: _Frame) -> None:
         for target, evidence in frame.items():

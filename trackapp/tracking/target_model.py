@@ -22,6 +22,7 @@ from .silhouette import Silhouette
 _SMALLEST_SIDE = 3.0
 _OBJECT = 0.62  # how well the networks must find the user's box in its own frame, to know it for an object
 _BALL_SPREAD, _BALL_ASPECT, _BALL_SIZE = 85.0**2, 1.7, 0.085  # the last is of the frame's diagonal
+_WHOLE = 0.8  # of its usual side
 _SETTLED = 0.88  # an overlap
 _HAND_OVER = 0.25  # of looseness, a frame
 _SIZE_RATE, _ASPECT_RATE = 0.04, 0.08
@@ -96,8 +97,9 @@ class TargetModel:
 
     @property
     def is_ball_like(self) -> bool:
-        """Whether its mean colour and its size describe it well."""
-        is_small, aspect = self.box.side < _BALL_SIZE * math.hypot(*self.frame_size), self.box.w / self.box.h
+        """Whether its mean colour and its size describe it well. A box that has shrunk holds only a part of it."""
+        least, most = _WHOLE * math.sqrt(math.prod(self._usual_size)), _BALL_SIZE * math.hypot(*self.frame_size)
+        is_small, aspect = least < self.box.side < most, self.box.w / self.box.h
         return is_small and self.surroundings.spread < _BALL_SPREAD and 1 / _BALL_ASPECT < aspect < _BALL_ASPECT
 
     @property
@@ -137,7 +139,8 @@ class TargetModel:
             return TrainingSample(self.box, 0)
         frames = min(self.rested_for, _MOST_CAUGHT_UP) if sighting and doubt is Doubt.NONE else 1
         self._recent_aspect += frames * _ASPECT_RATE * (crop_aspect(self.box) - self._recent_aspect)
-        return TrainingSample(self.box, frames if doubt is Doubt.NONE and not is_crossing else self.settings.doubtful_sample)
+        is_clear = doubt is Doubt.NONE and not is_crossing
+        return TrainingSample(self.box, frames if is_clear else self.settings.doubtful_sample)
 
     def _judge(self, picture: Picture, finding: Finding) -> Doubt:
         """A finding's doubt, in the light of the frames before it."""
