@@ -68,16 +68,16 @@ class BoxTracker:
         thumbnail, frame = Thumbnail(picture), {}
         moves = {earlier: thumbnail.move_from(earlier) for earlier in dict.fromkeys(t.thumbnail for t in targets)}
         for target in targets:
-            move, target.thumbnail = moves[target.thumbnail], thumbnail
-            target.after_cut = move.is_cut
+            move = moves[target.thumbnail]
             if move.is_cut:
-                target.cut_off()
+                target.cut_to(thumbnail)
                 self._recovery.stop(target)
             elif not target.recognition.has_place:
                 target.recognition.miss()
             elif not (move.is_still and target.state.has_box and target.surroundings.are_unchanged(picture)):
                 target.path.begin(move.shift)
                 frame[target] = Evidence(move.shift)
+            target.thumbnail, target.after_cut = thumbnail, move.is_cut
         return frame
 
     def _outline(self, picture: Picture, frame: _Frame) -> None:

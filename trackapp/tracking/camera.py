@@ -44,6 +44,11 @@ class Thumbnail:
         self.travel += self._shift * self._step
         return CameraMove(self._shift * self._step)
 
+    def is_shot_of(self, earlier: "Thumbnail") -> bool:
+        """Whether it is framed as an earlier one was, as when a film cuts back to a camera."""
+        before, after = earlier._cells[1], self._cells[1]
+        return _edges_match(before, after, find_shift(before, after, 0j))
+
 
 def _edges_match(before: np.ndarray, after: np.ndarray, shift: complex) -> bool:
     return edge_correlation(before, after, round(shift.real), round(shift.imag)) > _SAME_EDGES

@@ -75,9 +75,9 @@ class Recognition:
         self.lost_for += 1
         self._usual *= 1 - self._settings.relenting
 
-    def cut_off(self) -> None:
+    def cut(self, keeps_place: bool) -> None:
         self.miss()
-        self.probation, self.has_place, self.is_suspect = 0, False, False
+        self.probation, self.has_place, self.is_suspect = 0, keeps_place, False
 
     def confirm(self) -> None:
         """Other evidence has shown that this is the target."""

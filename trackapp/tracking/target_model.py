@@ -43,6 +43,7 @@ class TargetModel:
         self.rested_for = 1  # frames since the networks last looked
         self.doubted_for = 0  # frames since it was last sure
         self.thumbnail = Thumbnail(picture)  # of the last frame that it was given
+        self._last_shot = self.thumbnail  # of the last frame before it was cut off
         self.path = Path(self.pose, settings)
         self.recognition = Recognition(picture.image, box, settings)
         self.surroundings = Surroundings(picture, box, settings.reach)
@@ -174,11 +175,15 @@ class TargetModel:
             self.pose, self.is_guessed = self.registration.trusted.pose, False
         return TrainingSample(self.box, 0)
 
-    def cut_off(self) -> None:
-        """After a cut it is lost, and where it was counts for nothing."""
+    def cut_to(self, shot: Thumbnail) -> None:
+        """After a cut it is lost. Where it was counts for nothing, unless this is a cut back to the same shot."""
+        if self.recognition.has_place:
+            self._last_shot, is_back = self.thumbnail, False
+        else:
+            is_back = shot.is_shot_of(self._last_shot)
         self.pose, self.score, self.doubt = self.registration.trusted.pose, 0.0, Doubt.IDENTITY
         self.path = Path(self.pose, self.settings)
-        self.recognition.cut_off()
+        self.recognition.cut(is_back)
         self.registration.lose()
 
     def restart(self, picture: Picture, finding: Finding) -> None:
