@@ -13,6 +13,7 @@ from .shift import edge_correlation, find_shift
 
 _CELLS = 2300  # in a thumbnail
 _SAME_EDGES = 0.3  # a correlation; shots that have nothing in common stay under 0.2
+_SAME_FRAMING = 5  # cells
 _NEW_LAYOUT, _LEAST_CHANGE = 0.45, 4.0  # of the pictures' contrast, and in levels
 
 
@@ -35,19 +36,23 @@ class Thumbnail:
         before, after, self.travel = earlier._cells[1], self._cells[1], earlier.travel
         if np.array_equal(before, after):
             return CameraMove(0j, is_still=True)
-        self._shift = find_shift(before, after, earlier._shift)
-        if not _edges_match(before, after, self._shift):
-            self._shift = _rough_shift(before, after)
-            if not _edges_match(before, after, self._shift):
-                self._shift = 0j
-                return CameraMove(0j, _layout_differs(earlier._cells, self._cells))
-        self.travel += self._shift * self._step
-        return CameraMove(self._shift * self._step)
+        if (shift := _matching_shift(before, after, earlier._shift)) is None:
+            self._shift = 0j
+            return CameraMove(0j, _layout_differs(earlier._cells, self._cells))
+        self._shift = shift
+        self.travel += shift * self._step
+        return CameraMove(shift * self._step)
 
     def is_shot_of(self, earlier: "Thumbnail") -> bool:
-        """Whether it is framed as an earlier one was, as when a film cuts back to a camera."""
-        before, after = earlier._cells[1], self._cells[1]
-        return _edges_match(before, after, find_shift(before, after, 0j))
+        """Whether it is framed much as an earlier one was, as when a film cuts back to a camera."""
+        shift = _matching_shift(earlier._cells[1], self._cells[1], earlier._shift)
+        return shift is not None and abs(shift) < _SAME_FRAMING
+
+
+def _matching_shift(before: np.ndarray, after: np.ndarray, guess: complex) -> complex | None:
+    if _edges_match(before, after, shift := find_shift(before, after, guess)):
+        return shift
+    return shift if _edges_match(before, after, shift := _rough_shift(before, after)) else None
 
 
 def _edges_match(before: np.ndarray, after: np.ndarray, shift: complex) -> bool:

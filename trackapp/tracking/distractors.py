@@ -15,7 +15,7 @@ from .target_model import TargetModel
 from .view import Match
 
 _EVERY = 24  # frames between the pictures that are kept; each costs a copy
-_APART = 0.1  # an overlap
+_APART = 0.25  # an overlap
 _SAME = 0.7  # a share of the candidate's likeness; higher rules out fewer
 _SAME_SCENE = 0.6  # a correlation
 

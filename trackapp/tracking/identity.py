@@ -9,6 +9,7 @@ import numpy as np
 from trackapp.values import Box, Doubt, State
 
 from .finding import Finding
+from .localiser import Sighting
 from .pose import centre_of
 from .target_model import TargetModel
 
@@ -44,6 +45,12 @@ def is_free(target: TargetModel, targets: Sequence[TargetModel], box: Box) -> bo
 def is_off_path(target: TargetModel, box: Box) -> bool:
     """Whether a target would not have come to this box by its own motion."""
     return abs(centre_of(box) - target.path.predicted.centre) > 2 * _SCATTER * box.side
+
+
+def is_emerging(target: TargetModel, sighting: Sighting) -> bool:
+    """Whether a fair sighting lies just where a target should come out from behind another, however it has changed."""
+    is_on_path = target.path.was_hidden and target.path.velocity and not is_off_path(target, sighting.box)
+    return bool(is_on_path) and sighting.score > target.settings.lost_below
 
 
 def entangle(targets: list[TargetModel]) -> None:
@@ -90,10 +97,17 @@ def _usurps(target: TargetModel, finding: Finding, findings: Mapping[TargetModel
     return any(finding.pose.box.overlap(other.path.predicted.box) > 0.7 for other in rivals)
 
 
+def _preferred(target: TargetModel, own: list[Finding]) -> Finding | None:
+    """Its best finding. While another target is hidden near it, that may be the other, so its path counts too."""
+    if own and target.entangled and not own[0].is_proof:
+        return min(own, key=lambda finding: _cost(target, finding))
+    return next(iter(own), None)
+
+
 def assign(findings: Mapping[TargetModel, list[Finding]]) -> dict[TargetModel, Finding | None]:
     """Each target's finding, if it gets one. A target's own findings come best first."""
     findings = {target: [f for f in own if not _usurps(target, f, findings)] for target, own in findings.items()}
-    chosen = {target: own[0] if own else None for target, own in findings.items()}
+    chosen = {target: _preferred(target, own) for target, own in findings.items()}
     disputed = [claims for claims in _objects(findings) if len(claims) > 1]
     if not (rivals := list(dict.fromkeys(target for claims in disputed for target in claims))):
         return chosen

@@ -31,9 +31,11 @@ class Palette:
     def __init__(self, image: Image, box: Box) -> None:
         self._histograms, self._frames = np.stack([_histogram(image, box)] * 2), 0  # the first, and the recent
 
-    def learn(self, image: Image, box: Box) -> None:
-        self._frames += 1
-        if self._frames % _EVERY == 0:
+    def learn(self, image: Image, box: Box, frames: int) -> None:
+        """From a look that stands for that many frames."""
+        self._frames += frames
+        if self._frames >= _EVERY:
+            self._frames = 0
             self._histograms[1] += _RATE * (_histogram(image, box) - self._histograms[1])
 
     def support(self, image: Image, box: Box) -> float:

@@ -14,6 +14,7 @@ class Path:
         self.velocity = self.drift = 0j  # in the picture: the last step, and the mean of the last several
         self._acceleration = self._camera = self._jolt = 0j
         self._spin, self.steps, self.missed = 0.0, 0, 0
+        self.was_hidden = False  # behind another target, since it was last seen
         self._jolt_error = self._plain_error = 0.0
         self._own_drift = 0j  # the mean of its last steps against the background
         self._kept, self._offered = 0.0, 0.0  # how much of the predicted steps came true
@@ -72,6 +73,7 @@ class Path:
             self._acceleration = 0j
         elif abs(error) < 0.4 * abs(self.velocity) + 0.3 * pose.box.side:
             self._acceleration += 0.3 * error / (self.missed + 1)
+        self.was_hidden = False
         self._own_drift += 0.5 * (velocity - self._camera - self._own_drift)
         if is_steady:
             self.drift += max(0.3, 1 / (self.steps + 1)) * (velocity - self.drift)
@@ -81,6 +83,7 @@ class Path:
     def coast(self, is_hidden: bool) -> None:
         """It was not seen. A fast thing flies on for a while, and one behind another target goes on as it came."""
         self.missed, self._spin = self.missed + 1, 0
+        self.was_hidden |= is_hidden
         if is_hidden and not self.is_fast:
             self.velocity, self._acceleration = self.drift, 0j
         elif not self.is_fast or self.missed > self._settings.longest_flight:

@@ -9,7 +9,7 @@ from trackapp.values import Box, Doubt
 from .binning import Picture
 from .distractors import Distractors
 from .finding import CERTAIN, Finding
-from .identity import is_free, is_off_path
+from .identity import is_emerging, is_free, is_off_path
 from .localiser import Sighting
 from .networks import Networks
 from .pose import centre_of
@@ -42,7 +42,10 @@ class Recovery:
         """What turns up near where a target vanished may be a look-alike that was there all along."""
         if target.state.has_box or target.path.is_fast:
             return findings
-        is_distractor = partial(self._distractors.include_sighting, target, picture)
+
+        def is_distractor(sighting: Sighting) -> bool:
+            return not is_emerging(target, sighting) and self._distractors.include_sighting(target, picture, sighting)
+
         return [each for each in findings if each.is_proof or not (each.sighting and is_distractor(each.sighting))]
 
     def check_identity(self, picture: Picture, target: TargetModel, others: Collection[TargetModel]) -> None:

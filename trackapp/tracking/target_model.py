@@ -181,7 +181,9 @@ class TargetModel:
             self._last_shot, is_back = self.thumbnail, False
         else:
             is_back = shot.is_shot_of(self._last_shot)
-        self.pose, self.score, self.doubt = self.registration.trusted.pose, 0.0, Doubt.IDENTITY
+        if self.doubted_for:
+            self.pose = self.registration.trusted.pose
+        self.score, self.doubt = 0.0, Doubt.IDENTITY
         self.path = Path(self.pose, self.settings)
         self.recognition.cut(is_back)
         self.registration.lose()
@@ -221,7 +223,7 @@ class TargetModel:
             found = Silhouette.within(picture, self.pose)
             self.silhouette = found if found and found.is_crisp else None
         if finding.sighting and self.doubt is not Doubt.IDENTITY:
-            self.recognition.palette.learn(picture.image, self.box)
+            self.recognition.palette.learn(picture.image, self.box, self.rested_for)
             if is_sure and self.path.steps % 4 == 0:
                 self.surroundings.learn()
 

@@ -6,6 +6,7 @@ from .binning import Picture
 from .exclusion import Outline
 from .finding import CERTAIN, Evidence, Finding
 from .flight import flying, is_glimpse
+from .identity import is_emerging
 from .localiser import Sighting
 from .pose import box_at, centre_of, is_at
 from .registration import Fix
@@ -88,7 +89,8 @@ def _sighted(picture: Picture, target: TargetModel, evidence: Evidence) -> list[
     for sighting in evidence.sightings:
         if difference and difference.is_background(sighting.box) and not is_at(path.predicted.centre, sighting.box):
             continue
-        if not (is_glimpse(target, sighting) or target.recognition.believes(picture.image, sighting, places)):
+        is_expected = is_glimpse(target, sighting) or is_emerging(target, sighting)
+        if not (is_expected or target.recognition.believes(picture.image, sighting, places)):
             break
         fix = _if_at(evidence.fix, sighting)
         was_tried = registration.is_holding and is_at(path.predicted.centre, sighting.box, 0.06)
