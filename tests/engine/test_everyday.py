@@ -186,6 +186,15 @@ def test_a_twin_that_passes_behind_another_comes_out_as_itself():
     assert behind[29].doubt is Doubt.IDENTITY and states(behind[-15:] + front[-15:]) == {State.TRACKED}
 
 
+def test_a_target_that_changes_while_hidden_is_taken_back_on_its_path():
+    paths = [130 + 130j + 4 * np.arange(60), 350 + 134j - 3.5 * np.arange(60)]
+    first, front = disc(card(1, 56, 56)), disc(card(5, 64, 64))
+    looks = [first if index < 29 else first[..., [1, 2, 0, 3]] for index in range(60)]
+    frames = [grainy(pasted(pasted(ground(2), own, a), front, b), 0) for own, a, b in zip(looks, *paths, strict=True)]
+    behind, _ = follow(frames, around(paths[0][0], 56, 56), around(paths[1][0], 64, 64))
+    assert misses(behind, paths[0])[-20:].max() < 10 and State.LOST not in states(behind[-20:])
+
+
 def test_a_part_stays_within_its_owner():
     play = Play([Actor(lambda i: Box(100 + 3 * i, 60, 80 + i / 2, 120))], length=40)
     whole, part = follow([play.frame(index) for index in range(40)], play.box(0), play.box(0).grown(0.8))

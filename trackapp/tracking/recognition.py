@@ -26,6 +26,7 @@ class Recognition:
         self.has_place = True  # a cut takes away the place where it vanished
         self._contested_for = 0
         self._held = self._best_held = 0.0  # the likeness of a find that is on probation: now, and at most
+        self._proof = settings.proven_above  # the likeness that ends a probation early
         self._usual = self._latest = _TYPICAL_SCORE  # its score over the last second or so, and the last few frames
 
     @property
@@ -93,9 +94,10 @@ class Recognition:
             self._held += _HELD_RATE * (self.likeness(image, sighting) - self._held)
             self._best_held = max(self._best_held, self._held)
             is_weak = not self.is_suspect and self._best_held < self._settings.adopt_above
-            self.probation = 0 if self._held >= self._settings.proven_above else max(self.probation - 1, is_weak)
+            self.probation = 0 if self._held >= self._proof else max(self.probation - 1, is_weak)
             self.is_suspect &= self.probation > 0
         else:
+            self._proof = self._settings.proven_above
             self._usual += (1 - (1 - _USUAL_RATE) ** frames) * (sighting.score - self._usual)
 
     def suspect(self, image: Image, sighting: Sighting) -> None:
@@ -113,6 +115,7 @@ class Recognition:
             self.probation, self.is_suspect = self._settings.contest_probation, True
 
     def adopt(self, image: Image, sighting: Sighting) -> None:
+        self._proof = self._settings.proven_above + (0 if self.has_place else self._settings.cut_wariness)
         self.confirm()
         self._held, self._latest = self.likeness(image, sighting), sighting.score
         self.probation, self._best_held = self._settings.probation, self._held

@@ -52,6 +52,7 @@ class Settings:
     contested_frames: int = 2  # running, in which another place scores as well: to start a probation
     contest_probation: int = 20  # frames for which that lasts
     proven_above: float = 1.0  # of its usual score: to end that early
+    cut_wariness: float = 0.1  # added to that after a cut, since another scene often holds another of its kind
     challenge_above: float = 1.1  # of the weak find's likeness: for another to take its place
     relenting: float = 0.004  # higher lowers the usual score faster while it is lost, since its looks may change
 

@@ -39,7 +39,7 @@ class TargetModel:
         self.is_confused = False  # whether it may have changed places with a look-alike, which nothing can undo
         self.is_led_by_outline = self.is_guessed = False  # as its last finding was
         self.is_resizing = False  # whether its box has yet to reach the size that the networks last saw
-        self.looseness = 0.0  # from 0 while its pixels give its box exactly, to 1 while the networks guess it
+        self.looseness = 0.0  # how far a mask may move its box: 0 while its pixels give that exactly, and at most 1
         self.rested_for = 1  # frames since the networks last looked
         self.doubted_for = 0  # frames since it was last sure
         self.thumbnail = Thumbnail(picture)  # of the last frame that it was given
@@ -130,7 +130,8 @@ class TargetModel:
         self.pose, self.score, self.doubt = self._bounded(finding.pose), finding.score, doubt
         self.is_led_by_outline, self.is_guessed = finding.is_outline, finding.is_guess
         is_exact = bool(finding.fix and finding.fix.is_firm) or self.is_pattern
-        self.looseness = min(max(self.looseness + (-_HAND_OVER if is_exact else _HAND_OVER), 0), 1)
+        is_held = is_exact or is_crossing  # in a crossing, a mask may spread on to the other target
+        self.looseness = min(max(self.looseness + (-_HAND_OVER if is_held else _HAND_OVER), 0), 1)
         if sighting:
             seen = self.calibration.corrected(sighting.box)
             self.is_resizing = self.box.overlap(Box.around(*self.box.centre, seen.w, seen.h)) < _SETTLED
@@ -223,7 +224,7 @@ class TargetModel:
             found = Silhouette.within(picture, self.pose)
             self.silhouette = found if found and found.is_crisp else None
         if finding.sighting and self.doubt is not Doubt.IDENTITY:
-            self.recognition.palette.learn(picture.image, self.box, self.rested_for)
+            self.recognition.palette.learn(picture.image, self.box, self.rested_for if is_sure else 1)
             if is_sure and self.path.steps % 4 == 0:
                 self.surroundings.learn()
 
