@@ -20,7 +20,7 @@ from .settings import Settings
 from .silhouette import Silhouette
 
 _SMALLEST_SIDE = 3.0
-_OBJECT = 0.62  # how well the networks must find the user's box in its own frame, to know it for an object
+_OBJECT = 0.66  # how well the networks must find the user's box in its own frame, to know it for an object
 _BALL_SPREAD, _BALL_ASPECT, _BALL_SIZE = 85.0**2, 1.7, 0.085  # the last is of the frame's diagonal
 _WHOLE = 0.8  # of its usual side
 _SETTLED = 0.88  # an overlap
