@@ -189,7 +189,7 @@ def test_a_twin_that_passes_behind_another_comes_out_as_itself():
 def test_a_target_that_changes_while_hidden_is_taken_back_on_its_path():
     paths = [130 + 130j + 4 * np.arange(60), 350 + 134j - 3.5 * np.arange(60)]
     first, front = disc(card(1, 56, 56)), disc(card(5, 64, 64))
-    looks = [first if index < 29 else first[..., [1, 2, 0, 3]] for index in range(60)]
+    looks = [first if index < 29 else disc(255 - card(1, 56, 56)) for index in range(60)]
     frames = [grainy(pasted(pasted(ground(2), own, a), front, b), 0) for own, a, b in zip(looks, *paths, strict=True)]
     behind, _ = follow(frames, around(paths[0][0], 56, 56), around(paths[1][0], 64, 64))
     assert misses(behind, paths[0])[-20:].max() < 10 and State.LOST not in states(behind[-20:])

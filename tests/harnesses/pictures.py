@@ -69,7 +69,6 @@ def do_jobs(user):
     undo_to(tracked)
     user.choose(user.space.effects.effect, "Stabilise")
     user.choose(user.space.effects.motion, "Smoothed")
-    user.hover((480, 100))
     show("stabilise")
     user.choose(user.space.effects.effect, "Outline")
     for name, format in (("label", "COCO"), ("editors", "Kdenlive")):

@@ -133,3 +133,10 @@ def test_only_a_sure_box_elsewhere_refutes_a_find(state, stands):
     gap = [Pair(index, sure(target(index)), lost(), False) for index in (9, 8)]
     before = Pair(7, sure(target(7)), replace(FADING, state=state), False)
     assert (judge_find([*gap, before], None, must_join=False) is not None) == stands
+
+
+@pytest.mark.parametrize(("left", "width", "stands"), [(40, 10, True), (40, 36, False), (0, 10, False)])
+def test_slivers_on_either_side_of_a_post_are_one_object_only_if_it_could_span_both(left, width, stands):
+    gap = Pair(9, sure(Box(70, 20, 40, 40)), lost(), False)
+    before = [Pair(index, sure(Box(70, 20, width, 40)), sure(Box(left, 20, 10, 40)), False) for index in (8, 7)]
+    assert (judge_find([gap, *before], None, must_join=False) is not None) == stands

@@ -5,10 +5,11 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from trackapp.values import Doubt, Estimate, State
+from trackapp.values import Box, Doubt, Estimate, State
 
 LONGEST_SLIP = 8  # frames before a gap in which the tracker may already have been on something else
 _SAME, _APART = 0.3, 0.05  # overlaps: above the first, two boxes are on one object, and below the second on two
+_PART, _SPAN = 0.8, 1.2  # of an object's side: the most for a part of it, and for two parts together
 BEFORE_SPELL = 15  # frames; the tracks are compared this far before a spell, when it had not yet begun
 _FRAMES_APART = 3  # for which they must have parted by then, while the stored track was sure
 Revised = dict[int, Estimate]  # one target's new results, by frame
@@ -39,6 +40,11 @@ def in_doubt(estimate: Estimate) -> Estimate:
     return replace(estimate, state=State.UNCERTAIN, doubt=Doubt.IDENTITY)
 
 
+def _are_parts(back: Box, stored: Box, whole: float) -> bool:
+    """Whether two boxes may hold what shows of one object, of that side, on either side of a post."""
+    return back.side < _PART * whole and back.joined(stored).side < _SPAN * whole
+
+
 def judge_find(pairs: Iterable[Pair], stranger: int | None, must_join: bool) -> Revised | None:
     """What tracking back from a find recovers, or None if the find is a stranger.
 
@@ -47,8 +53,9 @@ def judge_find(pairs: Iterable[Pair], stranger: int | None, must_join: bool) -> 
     recovered: Revised = {}
     disputed: Revised = {}  # frames before the gap in which the two tracks are apart
     surely_seen, is_refuted = 0, False  # the first is how many frames back
+    whole = 0.0  # the find's side
     for pair in pairs:
-        stored, is_same = pair.stored, pair.overlap > _SAME
+        stored, is_same, whole = pair.stored, pair.overlap > _SAME, max(whole, pair.back.box.side)
         if pair.frame == stranger and is_same:
             return None
         if is_sought(stored) and not disputed:
@@ -61,6 +68,8 @@ def judge_find(pairs: Iterable[Pair], stranger: int | None, must_join: bool) -> 
             break
         elif pair.overlap >= _APART:
             return recovered | disputed
+        elif _are_parts(pair.back.box, stored.box, whole) and not (disputed or pair.is_key):
+            continue
         elif len(disputed) == LONGEST_SLIP or pair.is_key:
             return None
         else:
