@@ -40,7 +40,7 @@ def rows(scratch):
     if not ((videos := sorted((SHARED / "mask").glob("*.mp4"))) and find_spec("pydensecrf")):
         yield "This group needs `../shared` and `pip install pydensecrf2`", "", "", "", ""
         return
-    for labels, chosen, most in ((2, videos, 0.25), (21, videos[:4], 1 / 3)):
+    for labels, chosen, most in ((2, videos, 0.25), (21, videos[:4], 0.33)):
         problems = [problem(video, labels) for video in chosen]
         overlap = min(iou(ours(*given).argmax(0) == 1, reference(*given).argmax(0) == 1) for given in problems)
         mine, theirs = (
