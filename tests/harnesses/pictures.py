@@ -69,6 +69,7 @@ def do_jobs(user):
     undo_to(tracked)
     user.choose(user.space.effects.effect, "Stabilise")
     user.choose(user.space.effects.motion, "Smoothed")
+    user.wait(lambda: user.model.preview.scene.steady_view)
     show("stabilise")
     user.choose(user.space.effects.effect, "Outline")
     for name, format in (("label", "COCO"), ("editors", "Kdenlive")):
